@@ -1,0 +1,25 @@
+"""TGAL Studio's engine. The names below are its Python API; each is imported when first used."""
+
+from importlib import import_module
+from typing import Any
+
+_HOMES = {
+    "load_study": "pipeline.loading",
+    "analyse": "pipeline.fitting",
+    "NetworkSettings": "settings",
+    "ModelSettings": "settings",
+    "open_project": "io.project_file",
+    "save_project": "io.project_file",
+    "write_results": "export.results",
+    "simulate_example": "example.simulation",
+    "write_example": "example.files",
+    "TgalError": "errors",
+    "Cancelled": "errors",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

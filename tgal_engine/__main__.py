@@ -1,0 +1,3 @@
+from tgal_engine.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,43 @@
+"""Progress on a console: one changing line on a terminal, a line for each stage elsewhere."""
+
+import threading
+from typing import Self, TextIO
+
+from tgal_engine.errors import Cancelled
+from tgal_engine.progress import Progress
+
+
+class ConsoleReport:
+    def __init__(self, stream: TextIO) -> None:
+        self._stream, self._live = stream, stream.isatty()
+        self._stage = self._shown = ""
+        self._closed = False
+        self._lock = threading.Lock()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._closed = True
+        self._show("")
+
+    def __call__(self, progress: Progress) -> None:
+        with self._lock:
+            if self._closed:  # stops readers that are still at work after Ctrl+C
+                raise Cancelled
+            if progress.device:
+                self.say(f"{progress.stage} on {progress.device}")
+            elif progress.stage != self._stage and not self._live:
+                self.say(progress.stage)
+            self._stage = progress.stage
+            self._show(f"{progress.stage} {progress.done / progress.total:.0%}" if progress.total else progress.stage)
+
+    def say(self, line: str) -> None:
+        self._show("")
+        encoding = self._stream.encoding or "utf-8"
+        print(line.encode(encoding, "replace").decode(encoding), file=self._stream, flush=True)
+
+    def _show(self, text: str) -> None:
+        if self._live and text != self._shown:
+            print(f"\r{' ' * len(self._shown)}\r{text}", end="", file=self._stream, flush=True)
+            self._shown = text

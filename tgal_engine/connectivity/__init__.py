@@ -1,0 +1,1 @@
+"""From region signals to one connectivity matrix for each step."""

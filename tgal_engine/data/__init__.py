@@ -1,0 +1,1 @@
+"""The immutable values that the rest of the engine passes around."""

@@ -1,0 +1,115 @@
+"""What is computed from a study, and the project that keeps it all together."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from tgal_engine.data.study import Problem, Study, Subject
+from tgal_engine.settings import ModelSettings, NetworkSettings
+
+
+@dataclass(frozen=True)
+class StepLayout:
+    """Equal, consecutive steps within one run."""
+
+    first: int  # the first volume used, counted from 0
+    length: int
+    steps: int
+    volumes: int
+
+    @property
+    def end(self) -> int:
+        return self.first + self.length * self.steps
+
+    @property
+    def left_over(self) -> tuple[int, int]:
+        """Unused volumes at the start and at the end."""
+        return self.first, self.volumes - self.end
+
+
+@dataclass(frozen=True, eq=False)
+class Networks:
+    """Connectivity for the animals that could be analysed."""
+
+    settings: NetworkSettings
+    subjects: tuple[str, ...]
+    matrices: np.ndarray  # subjects x steps x N x N, unthresholded; NaN where missing
+    steps_before_injection: int | None = None
+    layouts: tuple[StepLayout, ...] = ()  # one for each subject, where the study has signals
+    noise_floor: float | None = None  # the coherence that unrelated signals give
+    problems: tuple[Problem, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    @property
+    def steps(self) -> int:
+        return int(self.matrices.shape[1])
+
+    def mean_matrix(self, subjects: Sequence[int], step: int) -> np.ndarray:
+        """The mean over some animals, ignoring missing values, with NaN on the diagonal."""
+        total, count = np.zeros((2, *self.matrices.shape[2:]), np.float32)
+        for subject in subjects:
+            known = np.isfinite(self.matrices[subject, step])
+            total += np.where(known, self.matrices[subject, step], 0)
+            count += known
+        np.fill_diagonal(count, 0)
+        return np.divide(total, count, out=np.full_like(total, np.nan), where=count > 0)
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """Communities, numbered from the largest down. A number means the same in every animal and step."""
+
+    settings: ModelSettings
+    probabilities: np.ndarray  # subjects x steps x N x communities
+    inferred: np.ndarray  # subjects x steps x N; True where the region had no data
+    losses: Mapping[str, np.ndarray]
+    device: str
+    notes: tuple[str, ...] = ()
+
+    @property
+    def count(self) -> int:
+        return int(self.probabilities.shape[-1])
+
+    @property
+    def labels(self) -> np.ndarray:
+        """Subjects x steps x N, counted from 0."""
+        return self.probabilities.argmax(-1)
+
+    def consensus(self, subjects: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
+        """For some animals, each region's likeliest community and its mean probability: steps x N each."""
+        mean = self.probabilities[list(subjects)].mean(0)
+        return mean.argmax(-1), mean.max(-1)
+
+
+@dataclass(frozen=True, eq=False)
+class Project:
+    """A study and as much as has been computed from it. A result always belongs to these networks."""
+
+    study: Study
+    networks: Networks | None = None
+    result: Result | None = None
+    # The settings last chosen, which may have changed since the networks and the result were made.
+    network_settings: NetworkSettings = field(default_factory=NetworkSettings)
+    model_settings: ModelSettings = field(default_factory=ModelSettings)
+
+    @property
+    def subjects(self) -> tuple[Subject, ...]:
+        """The analysed animals, in the order of the first axis of every array."""
+        analysed = set(self.networks.subjects if self.networks else ())
+        return tuple(subject for subject in self.study.subjects if subject.name in analysed)
+
+    @property
+    def problems(self) -> tuple[Problem, ...]:
+        return self.study.problems + (self.networks.problems if self.networks else ())
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return tuple(note for part in (self.study, self.networks, self.result) if part for note in part.notes)
+
+    @property
+    def stale(self) -> bool:
+        """Whether the result was made with other settings than those now chosen."""
+        if not (self.networks and self.result):
+            return False
+        return (self.networks.settings, self.result.settings) != (self.network_settings, self.model_settings)

@@ -1,0 +1,52 @@
+"""A study as it was read: its animals, their data, and what had to be left out."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tgal_engine.data.regions import LabelVolume, Regions
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Why an animal was left out. The message names the file and the cause."""
+
+    subject: str
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.subject} was left out. {self.message}"
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    name: str
+    group: str
+    files: tuple[str, ...]  # relative to the study table, so that a shared project gives no paths away
+    data: np.ndarray  # volumes x N signals, or steps x N x N connectivity; NaN where missing
+    from_scan: bool = False
+    tr: float | None = None
+    tr_source: str = ""
+    injection: int | None = None  # volumes before the drug, or steps for connectivity
+
+    @property
+    def has_signals(self) -> bool:
+        return self.data.ndim == 2
+
+    def file_of(self, step: int) -> str:
+        return self.files[step if len(self.files) > 1 else 0]
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    name: str
+    subjects: tuple[Subject, ...]
+    regions: Regions
+    volume: LabelVolume | None = None
+    simulated: bool = False
+    problems: tuple[Problem, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    @property
+    def has_signals(self) -> bool:
+        return self.subjects[0].has_signals

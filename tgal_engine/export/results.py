@@ -1,0 +1,70 @@
+"""Everything that `tgal run` and `tgal extract` leave in their output folder."""
+
+from collections.abc import Iterable
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+
+from tgal_engine.data.project import Project
+from tgal_engine.data.study import Problem, Study
+from tgal_engine.errors import FileError, TgalError
+from tgal_engine.export.tables import write_communities, write_series
+from tgal_engine.io.files import writing
+from tgal_engine.io.project_file import open_project, save_project
+from tgal_engine.progress import Progress, Report, silent
+from tgal_engine.wording import count_of, some_of
+
+PROJECT_NAME = "study.tgal"
+
+
+def describe(project: Project) -> list[str]:
+    """What was analysed and how, a sentence a line."""
+    study, result = project.study, project.result
+    animals = count_of(len(project.subjects or study.subjects), "animal")
+    lines = [f"{study.name}{' (simulated data)' if study.simulated else ''}: {animals}, {len(study.regions)} regions."]
+    lines += project.notes
+    if project.networks and project.networks.noise_floor:
+        lines.append(f"Unrelated signals would have a coherence of about {project.networks.noise_floor:.2f}.")
+    if result:
+        communities, epochs = count_of(result.count, "community", "communities"), result.settings.epochs
+        lines.append(
+            f"Found {communities} in {count_of(epochs, 'epoch')} on {result.device}, with seed {result.settings.seed}."
+        )
+    return lines
+
+
+def protect_earlier_result(folder: Path, problems: Iterable[Problem]) -> None:
+    """A run that lost animals to bad files may not replace a project that has them."""
+    path, problems = folder / PROJECT_NAME, list(problems)
+    if problems and path.exists():
+        earlier = {subject.name for subject in open_project(path).subjects}
+        if lost := [problem.subject for problem in problems if problem.subject in earlier]:
+            kept = FileError(path, f"it has a result for {some_of(lost)}, so it was left as it is.")
+            raise TgalError("\n".join([*map(str, problems), f"{kept} Mend the files, or choose another folder."]))
+
+
+def write_results(project: Project, folder: str | PathLike[str], report: Report = silent) -> None:
+    folder = Path(folder)
+    if not (project.networks and project.result):
+        raise TgalError("The project has no result to write yet.")
+    protect_earlier_result(folder, project.problems)
+    save_project(project, folder / PROJECT_NAME, report)
+    report(Progress("Writing tables"))
+    write_communities(folder / "communities.tsv", project)
+    with writing(folder / "connectivity.npy") as file:
+        np.save(file, project.networks.matrices)
+    write_series(folder / "series", project.study, report)
+    _write_summary(folder, project)
+
+
+def write_extraction(study: Study, folder: str | PathLike[str], report: Report = silent) -> None:
+    if not any(subject.from_scan for subject in study.subjects):
+        raise FileError(study.subjects[0].files[0], "it is not a scan, so there are no signals to extract.")
+    write_series(Path(folder) / "series", study, report)
+    _write_summary(Path(folder) / "series", Project(study))
+
+
+def _write_summary(folder: Path, project: Project) -> None:
+    with writing(folder / "summary.txt") as file:
+        file.write("".join(f"{line}\n" for line in (*describe(project), *project.problems)).encode())

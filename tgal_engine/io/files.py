@@ -1,0 +1,61 @@
+"""Opening files so that a failure names them, and writing them so that a failure loses nothing."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from tgal_engine.errors import Cancelled, FileError, TgalError
+
+
+@contextmanager
+def reading(path: Path, kind: str, max_bytes: int | None = None) -> Iterator[None]:
+    """Turns whatever a parser raises on a bad file into an error that names it. `kind` is e.g. 'a table'."""
+    try:
+        if not path.is_file():
+            raise FileError(path, f"this is a folder, not {kind}." if path.is_dir() else "the file does not exist.")
+        size = path.stat().st_size
+        if size == 0:
+            raise FileError(path, "the file is empty.")
+        if max_bytes and size > max_bytes:
+            raise FileError(path, f"the file is larger than the limit of {max_bytes // 10**6:,} MB for {kind}.")
+        yield
+    except (TgalError, Cancelled):
+        raise
+    except PermissionError as error:
+        raise FileError(path, "you do not have permission to read it.") from error
+    except Exception as error:  # the libraries' parsers raise many unrelated types on damaged input
+        raise FileError(path, f"the file is cut off, damaged or not {kind} ({error}).") from error
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[BinaryIO]:
+    """Writes beside `path` and renames at the end, so that it is always the old file or the whole new one."""
+    target = path.resolve()
+    partial = target.with_name(f".{secrets.token_hex(6)}.part")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with partial.open("xb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            if target.is_file():
+                shutil.copymode(target, partial)
+            partial.replace(target)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise FileError(path, f"it could not be written ({error.strerror or error}).") from error
+
+
+def require_folder(path: Path) -> None:
+    """Finds out before long work, not after it, that its results could not be written."""
+    nearest = next(place for place in (path.absolute(), *path.absolute().parents) if os.path.exists(place))
+    if not nearest.is_dir():
+        raise FileError(nearest, "this is a file, but the results need a folder.")
+    if not os.access(nearest, os.W_OK):
+        raise FileError(nearest, "you do not have permission to write there.")

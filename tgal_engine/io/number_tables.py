@@ -1,0 +1,119 @@
+"""A block of numbers in a text table, told apart from its title, header and row labels."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from tgal_engine.errors import FileError
+from tgal_engine.io.text_tables import MISSING, Row, column_key, read_rows
+from tgal_engine.wording import count_of
+
+INDEX_HEADINGS = frozenset({"time", "times", "seconds", "volume", "frame", "index", "timepoint", "unnamed0"})
+MIN_COUNTING_ROWS = 4
+
+
+@dataclass(frozen=True, eq=False)
+class NumberTable:
+    values: np.ndarray
+    column_names: tuple[str, ...] | None = None
+    row_names: tuple[str, ...] | None = None
+
+
+def read_number_table(path: Path) -> NumberTable:
+    rows = read_rows(path)
+    first = next((place for place, row in enumerate(rows) if _holds_numbers(row.cells)), None)
+    if first is None:
+        raise FileError(path, "the table is empty, or holds no rows of numbers.")
+    above, body = rows[:first], [row for row in rows[first:] if not row.cells[0].startswith("#")]
+    if len(body) > 1 and _is_numbered_header(body[0].cells, body[1].cells):
+        above.append(body.pop(0))
+    header = above[-1].cells if above else []
+    width = _common_width(path, body)
+
+    # Spreadsheets pad a table with empty columns; a column with a heading is a region without data.
+    headed = len(header) == width and 2 * sum(map(bool, header)) > width
+    kept = [c for c in range(width) if (headed and header[c]) or any(row.cells[c] for row in body)]
+    low, high = kept[0], kept[-1] + 1
+    if headed:
+        header = [header[low].lstrip("# "), *header[low + 1 : high]]
+    elif len(header) == high - low - 1 and all(header) and not header[0].startswith("#"):
+        header = ["", *header]  # R leaves out the corner above its row names
+    else:
+        header = []
+
+    row_names = None
+    leading = [row.cells[low] for row in body]
+    if _is_row_labels(leading, header):
+        row_names, header, low = tuple(leading), header[1:], low + 1
+    return NumberTable(_numbers(path, body, low, high), tuple(header) or None, row_names)
+
+
+def _is_number(cell: str) -> bool:
+    try:
+        float(_plain(cell).replace(",", "."))
+    except ValueError:
+        return False
+    return True
+
+
+def _plain(cell: str) -> str:
+    return "nan" if cell.casefold() in MISSING else cell.replace("\N{MINUS SIGN}", "-")
+
+
+def _holds_numbers(cells: list[str]) -> bool:
+    filled = [cell for cell in cells[1:] if cell]
+    return not cells[0].startswith("#") and 2 * sum(map(_is_number, filled)) > len(filled)
+
+
+def _is_numbered_header(cells: list[str], below: list[str]) -> bool:
+    """A row of distinct whole numbers, such as atlas labels, above rows that are something else."""
+
+    def whole_numbers(row: list[str]) -> list[int]:
+        filled = [cell for cell in (row if _is_number(row[0]) else row[1:]) if cell]
+        return [int(cell) for cell in filled] if all(re.fullmatch(r"-?\d+", cell) for cell in filled) else []
+
+    labels, following = whole_numbers(cells), whole_numbers(below)
+    if len(labels) < 2 or len(set(labels)) < len(labels):
+        return False
+    return not following or (labels == sorted(labels) and following != sorted(set(following)))
+
+
+def _common_width(path: Path, body: list[Row]) -> int:
+    width = Counter(len(row.cells) for row in body).most_common(1)[0][0]
+    for row in body:
+        if len(row.cells) < width or any(row.cells[width:]):
+            cause = " The file looks cut off." if row is body[-1] and len(row.cells) < width else ""
+            found = count_of(len(row.cells), "value")
+            raise FileError(path, f"line {row.line} has {found}, but the other rows have {width}.{cause}")
+    return width
+
+
+def _is_row_labels(cells: list[str], header: list[str]) -> bool:
+    """Whether a first column holds names, row numbers or times, not a region."""
+    if header and (not header[0] or column_key(header[0]) in INDEX_HEADINGS):
+        return True
+    numeric = sum(map(_is_number, cells))
+    if numeric < len(cells) or len(cells) < MIN_COUNTING_ROWS:
+        return 2 * numeric < len(cells)
+    strides = np.diff([float(_plain(cell).replace(",", ".")) for cell in cells])
+    return bool(0 < strides[0] < np.inf and np.allclose(strides, strides[0]))
+
+
+def _numbers(path: Path, body: list[Row], low: int, high: int) -> np.ndarray:
+    # Where any value has a point, a comma could only mark thousands, and is refused.
+    decimal_mark = "." if any("." in cell for row in body for cell in row.cells[low:high]) else ","
+    values = np.empty((len(body), high - low))
+    for out, row in zip(values, body, strict=True):
+        try:
+            out[:] = row.cells[low:high]
+        except ValueError:
+            for column, cell in enumerate(row.cells[low:high]):
+                try:
+                    out[column] = float(_plain(cell).replace(decimal_mark, "."))
+                except ValueError:
+                    place = f"line {row.line}, column {low + column + 1}"
+                    raise FileError(path, f"{place}: '{cell[:40]}' is not a plain number.") from None
+    return values

@@ -1,0 +1,131 @@
+"""Delimited text as people save it: any usual separator, a title row, empty rows, decimal commas."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import charset_normalizer
+
+from tgal_engine.errors import FileError
+from tgal_engine.io.files import reading, writing
+from tgal_engine.limits import MAX_TABLE_BYTES
+
+SEPARATORS = "\t;|,"  # the comma last, since it is also a decimal mark
+SAMPLED_LINES = 30
+MISSING = frozenset({"", "n/a", "na", "nan", "#n/a", "null", "none", "-"})
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+def read_text(path: Path) -> str:
+    with reading(path, "a text table", MAX_TABLE_BYTES):
+        if path.suffix.lower() in (".xlsx", ".xls", ".ods"):
+            raise FileError(path, "workbooks are not read. Save the sheet as CSV or tab-separated text.")
+        text = charset_normalizer.from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+        if text is None or "\0" in str(text):
+            raise FileError(path, "this is not a text table.")
+        return str(text)
+
+
+def read_rows(path: Path) -> list[Row]:
+    """The rows that hold anything, with their cells stripped of spaces."""
+    text = read_text(path)
+    with reading(path, "a text table"):
+        lines = list(io.StringIO(text, newline=None))
+        separator = _separator([line for line in lines if line.strip()][:SAMPLED_LINES])
+        if separator == " ":
+            lines = [line.strip() for line in lines]
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        rows = [Row(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
+    rows = [row for row in rows if any(row.cells)]
+    if not rows:
+        raise FileError(path, "the file is empty.")
+    return rows
+
+
+def _separator(lines: list[str]) -> str:
+    """The first separator that splits at least half of the lines; notes above a table may not hold it."""
+    lines = [line for line in lines if not line.startswith("#")] or lines
+    for separator in SEPARATORS:
+        split = sum(len(cells) > 1 for cells in csv.reader(lines, delimiter=separator))
+        if 2 * split >= len(lines):
+            return separator
+    return " "
+
+
+def column_key(cell: str) -> str:
+    """A heading without case, spacing, punctuation or a unit in brackets: 'TR (s)' is 'tr'."""
+    return re.sub(r"\(.*\)|\[.*\]|[\W_]", "", cell).casefold()
+
+
+def read_records(
+    path: Path, columns: Mapping[str, Sequence[str]], required: Sequence[str]
+) -> list[tuple[int, dict[str, str]]]:
+    """Each row below the header, with its line number. `columns` gives each field's headings, best first."""
+    rows = read_rows(path)
+    for start, header in enumerate(rows[:SAMPLED_LINES]):  # noqa: B007 - the rows below `start` are the body
+        keys = [column_key(cell) for cell in header.cells]
+        places: dict[str, int] = {}
+        for field, headings in columns.items():
+            matches = [keys.index(heading) for heading in headings if heading in keys]
+            if unused := [place for place in matches if place not in places.values()]:
+                places[field] = unused[0]
+        if all(field in places for field in required):
+            break
+    else:
+        wanted = " and ".join(f"'{columns[field][0]}'" for field in required)
+        raise FileError(path, f"no header row has the columns {wanted}.")
+    for place in places.values():
+        if keys.count(keys[place]) > 1:
+            raise FileError(path, f"two columns are headed '{header.cells[place]}'.")
+    records = []
+    for line, cells in rows[start + 1 :]:
+        if cells == header.cells or (cells[0].startswith("#") and not any(cells[1:])):
+            continue
+        if any(cells[len(keys) :]):
+            raise FileError(path, f"line {line} has more cells than the header. Put quotes around text with a comma.")
+        padded = cells + [""] * len(keys)
+        records.append((line, dict.fromkeys(columns, "") | {field: padded[place] for field, place in places.items()}))
+    if not records:
+        raise FileError(path, "the table has a header but no rows.")
+    return records
+
+
+def parse_number(path: Path, line: int, column: str, cell: str) -> float | None:
+    """A single setting, such as a TR. `None` for an empty cell."""
+    if cell.casefold() in MISSING:
+        return None
+    try:
+        return float(cell.replace(",", "."))
+    except ValueError:
+        raise FileError(path, f"line {line}: '{cell}' in the column '{column}' is not a number.") from None
+
+
+def parse_integer(path: Path, line: int, column: str, cell: str) -> int | None:
+    if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", cell):
+        raise FileError(path, f"line {line}: write '{cell}' in the column '{column}' without a point or comma.")
+    number = parse_number(path, line, column, cell)
+    if number is not None and not (number.is_integer() and abs(number) < 2**31):
+        raise FileError(path, f"line {line}: '{cell}' in the column '{column}' is not a whole number.")
+    return None if number is None else int(number)
+
+
+def as_text(cell: str) -> str:
+    """Keeps a spreadsheet from running a name as a formula."""
+    return f"'{cell}" if cell.startswith(("=", "+", "-", "@", "\t", "\r")) else cell
+
+
+def write_rows(path: Path, header: Sequence[object], rows: Iterable[Sequence[object]]) -> None:
+    """Tab-separated UTF-8. Pass users' text through `as_text` first."""
+    with writing(path) as file:
+        text = io.TextIOWrapper(file, encoding="utf-8", newline="")
+        writer = csv.writer(text, delimiter="\t", lineterminator="\n")
+        writer.writerow(header)
+        writer.writerows(rows)
+        text.detach()

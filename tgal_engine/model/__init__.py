@@ -1,0 +1,1 @@
+"""TGAL in torch. Nothing outside this package imports torch."""

@@ -1,0 +1,26 @@
+"""Imports torch without holding up the program's other threads."""
+
+import ctypes
+import importlib.util
+import os
+import sys
+from pathlib import Path
+
+# In the order, and with the visibility, that torch itself loads them.
+LIBRARIES = {"libtorch_global_deps": ctypes.RTLD_GLOBAL, "libtorch_python": ctypes.RTLD_LOCAL}
+
+
+def load_torch() -> None:
+    """Python keeps its interpreter lock while it loads a library, and torch's take a third of a second.
+
+    A foreign call releases the lock, so loading them that way first keeps a window responsive.
+    If that fails, the import loads them as usual.
+    """
+    spec = None if "torch" in sys.modules else importlib.util.find_spec("torch")
+    if spec and spec.origin and sys.platform == "linux":
+        dlopen = ctypes.CDLL(None).dlopen
+        dlopen.restype = ctypes.c_void_p
+        for name, visibility in LIBRARIES.items():
+            if not dlopen(os.fsencode(Path(spec.origin).parent / "lib" / f"{name}.so"), os.RTLD_NOW | visibility):
+                break
+    importlib.import_module("torch")

@@ -1,0 +1,23 @@
+"""How long work reports on itself and is stopped."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Progress:
+    """Where a stage of the work stands. A `total` of 0 means that its length is unknown."""
+
+    stage: str
+    done: float = 0
+    total: float = 0
+    losses: Mapping[str, float] | None = None
+    device: str | None = None
+
+
+# Called often, sometimes from several threads. It stops the work by raising `Cancelled`.
+Report = Callable[[Progress], None]
+
+
+def silent(progress: Progress) -> None:
+    """The report of work that nobody watches."""

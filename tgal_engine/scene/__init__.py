@@ -1,0 +1,1 @@
+"""Renders a brain to an array. Nothing outside this package imports VTK."""
