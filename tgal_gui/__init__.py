@@ -1,0 +1,1 @@
+"""TGAL Studio's window."""

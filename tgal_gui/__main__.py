@@ -1,0 +1,3 @@
+from tgal_gui.app import main
+
+raise SystemExit(main())

@@ -1,0 +1,216 @@
+"""The menus, and the dialogs that stand between a click and a workflow."""
+
+from collections.abc import Callable
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtGui import QAction, QImage, QKeySequence
+from PySide6.QtWidgets import QFileDialog, QMainWindow, QMenu, QMessageBox
+
+from tgal_engine.errors import TgalError
+from tgal_engine.export.results import PROJECT_NAME
+from tgal_engine.export.tables import file_stem
+from tgal_engine.io.project_file import SUFFIX
+from tgal_gui.recent import recent_files
+from tgal_gui.views.card import Card
+from tgal_gui.widgets.atlas_dialog import AtlasDialog
+from tgal_gui.widgets.pictures import picture_of, save_png
+from tgal_gui.widgets.text import message_box
+from tgal_gui.workflows import Workflows
+from tgal_gui.workspace import Workspace
+
+Key = QKeySequence.StandardKey
+Button = QMessageBox.StandardButton
+STUDIES = "Study tables (*.tsv *.csv *.txt)"
+PROJECTS = f"TGAL projects (*{SUFFIX})"
+SHOWN_ERROR_LINES = 4
+ABOUT = (
+    "TGAL Studio {}\n\nA reconstruction of time-sequential graph adversarial learning (Gong et al. 2022, "
+    "doi:10.3934/mbe.2022621). MIT licence.\n\nThe example's schematic atlas was measured on the Waxholm Space "
+    "rat atlas v4 (Papp et al. 2014; Kleven et al. 2023; CC BY 4.0)."
+)
+
+
+class Actions(QObject):
+    def __init__(self, window: QMainWindow, workflows: Workflows, workspace: Workspace) -> None:
+        super().__init__(window)
+        self._window, self._workflows, self._workspace, self._state = window, workflows, workspace, workflows.state
+        self._conditions: dict[QAction, Callable[[], object]] = {}
+        self._build_menus()
+        for signal in (self._state.changed, workflows.runner.started, workflows.runner.ended):
+            signal.connect(self._enable)
+        for card in workspace.cards:
+            card.save_requested.connect(partial(self.save_picture, card))
+        workflows.failed.connect(self.show_error)
+        workflows.atlas_needed.connect(self.choose_atlas)
+        self._enable()
+
+    def _build_menus(self) -> None:
+        state, workflows, bar, add = self._state, self._workflows, self._window.menuBar(), self._add
+
+        def at_rest() -> bool:
+            return state.project is not None and workflows.runner.job is None
+
+        menu = bar.addMenu("&File")
+        add(menu, "&Open a study or project…", self.choose_file, Key.Open)
+        self._recent = menu.addMenu("Open &recent")
+        self._recent.aboutToShow.connect(self._list_recent)
+        add(menu, "Run the &example", self.open_example)
+        add(menu, "Choose the &atlas…", lambda: self.choose_atlas(workflows.table), when=lambda: workflows.table)
+        menu.addSeparator()
+        add(menu, "&Save project", self.save, Key.Save, at_rest)
+        add(menu, "Save project as…", self.save_as, "Ctrl+Shift+S", at_rest)
+        menu.addSeparator()
+        add(menu, "&Quit", self._window.close, "Ctrl+Q")
+
+        menu = bar.addMenu("&Analysis")
+        add(menu, "&Train", workflows.train, "Ctrl+R", lambda: workflows.can_train)
+        add(menu, "&Cancel", workflows.runner.cancel, "Ctrl+.", lambda: workflows.runner.job)
+
+        menu = bar.addMenu("&View")
+        add(menu, "&Play or pause", lambda: state.set_playing(not state.playing), "Space", lambda: state.steps > 1)
+        add(menu, "&Next step", lambda: state.set_step(state.step + 1), "Right", lambda: state.steps > 1)
+        add(menu, "P&revious step", lambda: state.set_step(state.step - 1), "Left", lambda: state.steps > 1)
+        add(menu, "&Find a region", self._workspace.region_list.search.setFocus, Key.Find, lambda: state.project)
+        add(menu, "&Clear the selection", lambda: state.set_region(None), "Esc", lambda: state.region is not None)
+
+        menu = bar.addMenu("&Export")
+        for card in self._workspace.cards:
+            add(menu, f"{card.name} as PNG…", partial(self.save_picture, card), when=lambda: state.project)
+        add(menu, "Whole window as PNG…", self.save_picture, when=lambda: state.project)
+        menu.addSeparator()
+        add(menu, "&Results as tables…", self.export_results, when=lambda: at_rest() and state.result)
+
+        add(bar.addMenu("&Help"), "&About TGAL Studio", self._about)
+
+    def _add(
+        self,
+        menu: QMenu,
+        text: str,
+        run: Callable[[], object],
+        key: Key | str = "",
+        when: Callable[[], object] | None = None,
+    ) -> None:
+        action = menu.addAction(text)
+        action.setShortcut(QKeySequence(key))
+        action.triggered.connect(lambda: run())
+        if when:
+            self._conditions[action] = when
+
+    def _enable(self) -> None:
+        for action, condition in self._conditions.items():
+            action.setEnabled(bool(condition()))
+
+    def _list_recent(self) -> None:
+        self._recent.clear()
+        for path in recent_files():
+            self._add(self._recent, str(path).replace("&", "&&"), partial(self.open, path))
+        if self._recent.isEmpty():
+            self._recent.addAction("No recent files").setEnabled(False)
+
+    def show_error(self, doing: str, message: str) -> None:
+        lines = message.splitlines()
+        text = "\n\n".join([f"{doing} failed.", *lines[:SHOWN_ERROR_LINES]])
+        box = message_box(self._window, QMessageBox.Icon.Warning, "TGAL Studio", text)
+        if len(lines) > SHOWN_ERROR_LINES:
+            box.setDetailedText(message)
+        box.open()
+
+    def _about(self) -> None:
+        message_box(self._window, QMessageBox.Icon.NoIcon, "About", ABOUT.format(version("tgal-studio"))).open()
+
+    @property
+    def work_at_risk(self) -> bool:
+        """The example is not worth asking about: it can be made again with one click."""
+        return self._state.unsaved and not self._workflows.showing_example
+
+    def after_offering_to_save(self, proceed: Callable[[], object]) -> None:
+        if not self.work_at_risk:
+            proceed()
+            return
+        box = message_box(self._window, QMessageBox.Icon.Question, "TGAL Studio", "Save this result first?")
+        box.setStandardButtons(Button.Save | Button.Discard | Button.Cancel)
+        box.button(Button.Save).clicked.connect(lambda: self.save(proceed))
+        box.button(Button.Discard).clicked.connect(lambda: proceed())
+        box.open()
+
+    def open(self, path: Path, atlas: Path | None = None, labels: Path | None = None) -> None:
+        self.after_offering_to_save(lambda: self._workflows.open(path, atlas, labels))
+
+    def open_example(self) -> None:
+        self.after_offering_to_save(self._workflows.open_example)
+
+    def choose_file(self, kinds: str = f"Studies and projects (*.tsv *.csv *.txt *{SUFFIX})") -> None:
+        dialog = self._file_dialog("Open", self.open)
+        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+        dialog.setNameFilters([kinds, "All files (*)"])
+        dialog.open()
+
+    def choose_atlas(self, table: Path | None) -> None:
+        assert table is not None
+        dialog = AtlasDialog(self._window, table)
+        dialog.accepted.connect(lambda: self.open(table, *dialog.paths()))
+        dialog.open()
+
+    def save(self, then: Callable[[], object] | None = None) -> None:
+        if self._state.path:
+            self._workflows.save(self._state.path, then)
+        else:
+            self.save_as(then)
+
+    def save_as(self, then: Callable[[], object] | None = None) -> None:
+        self._ask_where("Save the project", "", SUFFIX, PROJECTS, lambda path: self._workflows.save(path, then))
+
+    def save_picture(self, card: Card | None = None) -> None:
+        """Of one view, or of the whole window. What is on show now is what is saved."""
+
+        def ask(image: QImage) -> None:
+            def write(path: Path) -> None:
+                try:
+                    save_png(image, path)
+                    self._workflows.succeeded.emit(f"Saved {path.name}")
+                except TgalError as error:
+                    self.show_error("Saving the picture", str(error))
+
+            ending = f" {card.name.lower()}" if card else ""
+            self._ask_where("Save the picture", ending, ".png", "PNG pictures (*.png)", write)
+
+        if card is None:
+            ask(picture_of(self._workspace))
+        else:
+            self._workspace.reveal(card)
+            card.capture(ask)
+
+    def export_results(self) -> None:
+        def chosen(folder: Path) -> None:
+            if not any((folder / name).exists() for name in (PROJECT_NAME, "communities.tsv")):
+                self._workflows.export_results(folder)
+                return
+            question = f"{folder} already holds results. Replace them?"
+            box = message_box(self._window, QMessageBox.Icon.Question, "TGAL Studio", question)
+            box.setStandardButtons(Button.Yes | Button.Cancel)
+            box.button(Button.Yes).clicked.connect(lambda: self._workflows.export_results(folder))
+            box.open()
+
+        dialog = self._file_dialog("Choose a folder for the results", chosen)
+        dialog.setFileMode(QFileDialog.FileMode.Directory)
+        dialog.open()
+
+    def _ask_where(self, title: str, ending: str, suffix: str, kinds: str, chosen: Callable[[Path], None]) -> None:
+        study = self._state.study
+        assert study is not None
+        dialog = self._file_dialog(title, chosen)
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setNameFilter(kinds)
+        dialog.setDefaultSuffix(suffix)
+        dialog.selectFile(f"{file_stem(study.name)}{' (simulated)' if study.simulated else ''}{ending}{suffix}")
+        dialog.open()
+
+    def _file_dialog(self, title: str, chosen: Callable[[Path], None]) -> QFileDialog:
+        near = self._state.path or self._workflows.table or next(iter(recent_files()), None)
+        dialog = QFileDialog(self._window, title, str(near.parent) if near else "")
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.fileSelected.connect(lambda name: chosen(Path(name)))
+        return dialog

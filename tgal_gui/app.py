@@ -1,0 +1,63 @@
+"""The `tgal-gui` command."""
+
+import argparse
+import gc
+import signal
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from tgal_gui.window import MainWindow
+
+# How long a worker may keep the interpreter from the window. Painting asks for it hundreds of times.
+SWITCH_INTERVAL = 0.0002
+
+
+def open_window() -> "MainWindow":
+    """Prepares the process, and shows the main window."""
+    # Importing triton crashes once Mesa has drawn in this process, as Qt may make it. TGAL needs no triton.
+    sys.modules.setdefault("triton", None)  # type: ignore[arg-type]
+    if sys.platform == "win32":
+        from tgal_engine.model.startup import load_torch
+
+        load_torch()  # torch's libraries are reported to fail on Windows when Qt's are loaded first
+    sys.setswitchinterval(SWITCH_INTERVAL)
+
+    from PySide6.QtGui import QIcon
+    from PySide6.QtWidgets import QApplication
+
+    from tgal_engine.resources import resource_path
+    from tgal_gui.theme import follow_system_theme
+    from tgal_gui.window import APP_NAME, MainWindow
+
+    app = QApplication.instance() or QApplication(sys.argv[:1])
+    assert isinstance(app, QApplication)
+    app.setOrganizationName("TGAL")
+    app.setApplicationName(APP_NAME)
+    app.setWindowIcon(QIcon(str(resource_path("icon.svg"))))
+    follow_system_theme(app)
+    window = MainWindow()
+    window.show()
+    gc.freeze()  # what exists now lasts as long as the program, and collections need not visit it
+    return window
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(prog="tgal-gui", description="Open TGAL Studio.")
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument("path", nargs="?", type=Path, metavar="PROJECT_OR_STUDY", help="a .tgal file or a study table")
+    source.add_argument("--example", action="store_true", help="open the simulated example and run it")
+    arguments = parser.parse_args(argv)
+
+    window = open_window()
+    if arguments.example:
+        window.workflows.open_example()
+    elif arguments.path:
+        window.workflows.open(arguments.path)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl+C in the terminal ends it; files are written atomically
+
+    from PySide6.QtWidgets import QApplication
+
+    return QApplication.exec()

@@ -1,0 +1,1 @@
+"""Controls around the views. They read and set the state, and start workflows."""

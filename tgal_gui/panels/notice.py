@@ -1,0 +1,42 @@
+"""A banner above the views for what the user must not miss."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton
+
+from tgal_engine.wording import count_of
+from tgal_gui.state import AppState, Change
+from tgal_gui.widgets.text import label
+
+STALE = "The settings have changed since this result was made. Press Train again to bring it up to date."
+MAX_LINES = 2
+
+
+class Notice(QFrame):
+    details_requested = Signal()
+
+    def __init__(self, state: AppState) -> None:
+        super().__init__()
+        self._state = state
+        self.setProperty("role", "banner")
+        self.text, self.details = label(role="warning", wrap=True), QPushButton("Details")
+        self.details.clicked.connect(self.details_requested)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(10, 5, 6, 5)
+        row.addWidget(self.text, 1)
+        row.addWidget(self.details)
+        self.hide()
+        state.changed.connect(self._follow)
+
+    def _follow(self, change: Change) -> None:
+        project = self._state.project
+        if project is None or not change & (Change.NETWORKS | Change.RESULT | Change.SETTINGS | Change.OBSTACLE):
+            return
+        lines, problems = self._state.obstacle.splitlines()[:MAX_LINES], project.problems
+        if problems and not lines:
+            others = f" {count_of(len(problems) - 1, 'other')} too." if len(problems) > 1 else ""
+            lines.append(f"{problems[0]}{others}")
+        if project.stale:
+            lines.append(STALE)
+        self.text.setText("\n".join(lines))
+        self.details.setVisible(bool(problems))
+        self.setVisible(bool(lines))

@@ -1,0 +1,80 @@
+"""The first thing that a user sees: the example, a file to open, and recent files."""
+
+from pathlib import Path
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QListWidget, QListWidgetItem, QPushButton, QVBoxLayout, QWidget
+
+from tgal_gui.recent import recent_files
+from tgal_gui.widgets.text import label, primary_button, tooltip
+
+WIDTH = 780
+
+
+class StartPage(QWidget):
+    recent_chosen = Signal(Path)
+
+    def __init__(self, title: str) -> None:
+        super().__init__()
+        self.example, self.study = primary_button("Run the example"), QPushButton("Open a study…")
+        self.project = QPushButton("Open a project…")
+        self.recent = QListWidget()
+        self.recent.setFrameShape(QFrame.Shape.NoFrame)
+        self.recent.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.recent.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.recent.setSpacing(2)
+        self.recent.setFixedHeight(140)
+        self.recent.itemClicked.connect(self._choose)
+        self.recent.itemActivated.connect(self._choose)
+        self._no_recent = label("Files that you open will be listed here.", "muted")
+
+        choices = QHBoxLayout()
+        for heading, text, button in (
+            ("New here?", "Watch 24 simulated rats before and after nicotine. It takes a few seconds.", self.example),
+            (
+                "Your own data",
+                "A table with the columns subject, group and file, listing scans, signals or matrices.",
+                self.study,
+            ),
+            (
+                "Earlier work",
+                "A saved .tgal project opens with its settings and results, even where the scans are absent.",
+                self.project,
+            ),
+        ):
+            button.setMinimumHeight(34)
+            choices.addWidget(_card(label(heading, "heading"), label(text, "muted", wrap=True), button), 1)
+        middle = QWidget()
+        middle.setFixedWidth(WIDTH)
+        column = QVBoxLayout(middle)
+        column.setSpacing(12)
+        column.addWidget(label(title, "title"))
+        column.addWidget(label("See how brain communities change before and after a drug.", "muted"))
+        column.addLayout(choices)
+        column.addWidget(_card(label("Recent files", "heading"), self._no_recent, self.recent))
+        column.addWidget(label("You can also drop a study table or a project on this window.", "muted"))
+        QVBoxLayout(self).addWidget(middle, alignment=Qt.AlignmentFlag.AlignCenter)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.recent.clear()
+        for path in recent_files():
+            item = QListWidgetItem(f"{path.name}   in {path.parent}", self.recent)
+            item.setData(Qt.ItemDataRole.UserRole, str(path))
+            item.setToolTip(tooltip(str(path)))
+        self.recent.setVisible(self.recent.count() > 0)
+        self._no_recent.setVisible(self.recent.count() == 0)
+
+    def _choose(self, item: QListWidgetItem) -> None:
+        self.recent_chosen.emit(Path(item.data(Qt.ItemDataRole.UserRole)))
+
+
+def _card(*widgets: QWidget) -> QFrame:
+    card = QFrame()
+    card.setProperty("role", "card")
+    column = QVBoxLayout(card)
+    column.setContentsMargins(14, 12, 14, 14)
+    column.setSpacing(10)
+    for place, widget in enumerate(widgets):
+        column.addWidget(widget, stretch=int(place == 1))
+    return card

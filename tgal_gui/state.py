@@ -1,0 +1,186 @@
+"""The open project and the one selection that every view shares."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import Flag, auto
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from tgal_engine.data.project import Networks, Project, Result
+from tgal_engine.data.study import Study
+from tgal_engine.palette import RGB, UNASSIGNED
+from tgal_engine.wording import count_of
+
+
+class Change(Flag):
+    STUDY = auto()
+    NETWORKS = auto()
+    RESULT = auto()
+    SETTINGS = auto()
+    FILE = auto()
+    SCOPE = auto()
+    STEP = auto()
+    REGION = auto()
+    PLAYING = auto()
+    LOSSES = auto()
+    OBSTACLE = auto()
+    THEME = auto()
+    # Whatever alters the communities or the connectivity on show.
+    SHOWN = STUDY | NETWORKS | RESULT | SCOPE | STEP
+
+
+@dataclass(frozen=True)
+class Scope:
+    """The animal or the group on show."""
+
+    title: str
+    subjects: tuple[int, ...]  # positions in `Project.subjects`
+    is_group: bool
+
+
+def scopes_of(project: Project) -> list[Scope]:
+    subjects = project.subjects
+    groups: dict[str, list[int]] = {}
+    for place, subject in enumerate(subjects):
+        groups.setdefault(subject.group, []).append(place)
+    pooled = [("All", list(range(len(subjects))))] if len(subjects) > 1 else []
+    pooled = [*groups.items(), *pooled] if len(groups) > 1 else pooled
+    return [Scope(f"{name} ({count_of(len(places), 'animal')})", tuple(places), True) for name, places in pooled] + [
+        Scope(f"{s.name} ({s.group})" if len(groups) > 1 else s.name, (place,), False)
+        for place, s in enumerate(subjects)
+    ]
+
+
+class AppState(QObject):
+    """Signals only what has really changed."""
+
+    changed = Signal(Change)
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.project: Project | None = None
+        self.path: Path | None = None  # where the project is saved
+        self.scopes: list[Scope] = []
+        self.scope: Scope | None = None
+        self.step = 0
+        self.region: int | None = None  # a row of the matrices, not an atlas id
+        self.playing = False
+        self.live_losses: list[Mapping[str, float]] | None = None  # while training
+        self.obstacle = ""  # why the present settings give no networks
+        self._saved: Project | None = None
+        self._consensus: tuple[np.ndarray, np.ndarray] | None = None
+
+    @property
+    def study(self) -> Study | None:
+        return self.project.study if self.project else None
+
+    @property
+    def networks(self) -> Networks | None:
+        return self.project.networks if self.project else None
+
+    @property
+    def result(self) -> Result | None:
+        return self.project.result if self.project else None
+
+    @property
+    def steps(self) -> int:
+        return self.networks.steps if self.networks else 0
+
+    @property
+    def unsaved(self) -> bool:
+        """Whether there is a result that no file holds."""
+        return self.result is not None and (self._saved is None or self._saved.result is not self.result)
+
+    @property
+    def consensus(self) -> tuple[np.ndarray, np.ndarray] | None:
+        """The scope's community and its probability, steps x N each."""
+        if self._consensus is None and self.result and self.scope:
+            self._consensus = self.result.consensus(self.scope.subjects)
+        return self._consensus
+
+    @property
+    def labels(self) -> np.ndarray | None:
+        """Each region's community at this step."""
+        return self.consensus[0][self.step] if self.consensus else None
+
+    def colours(self) -> np.ndarray:
+        """N x 3 bytes: each region's colour at this step."""
+        if (labels := self.labels) is not None:
+            return RGB[labels]
+        return np.full((len(self.study.regions) if self.study else 0, 3), UNASSIGNED, np.uint8)
+
+    def matrix(self) -> np.ndarray | None:
+        return self.networks.mean_matrix(self.scope.subjects, self.step) if self.networks and self.scope else None
+
+    def phase(self, step: int) -> str:
+        """'before' or 'after' the injection, or nothing if there was none."""
+        before = self.networks.steps_before_injection if self.networks else None
+        return "" if before is None else "before" if step < before else "after"
+
+    def caption(self, scope: bool = True, step: bool = True) -> str:
+        """Says what a view shows. It is part of every saved picture."""
+        parts = ["Simulated"] if self.study and self.study.simulated else []
+        if self.scope and scope:
+            parts.append(self.scope.title)
+        if self.scope and step:
+            phase = self.phase(self.step)
+            parts.append(f"step {self.step + 1}" + (f", {phase} injection" if phase else f" of {self.steps}"))
+        return " · ".join(parts)
+
+    def set_project(self, project: Project) -> None:
+        old, change = self.project, Change(0)
+        if old is None or old.study is not project.study:
+            change |= Change.STUDY | Change.FILE | Change.REGION | Change.PLAYING | Change.OBSTACLE
+            self.path = self._saved = self.region = self.scope = None
+            self.step, self.playing, self.obstacle = 0, False, ""
+        if self.networks is not project.networks or Change.STUDY in change:
+            change |= Change.NETWORKS | Change.SCOPE | Change.STEP
+            self.scopes = scopes_of(project)
+            # The largest group is usually the treated one, where there is most to see.
+            groups = [scope for scope in self.scopes if scope.is_group][:-1] or self.scopes[:1]
+            if self.scope not in self.scopes:
+                self.scope = max(groups, key=lambda scope: len(scope.subjects), default=None)
+            self.step = min(self.step, project.networks.steps - 1) if project.networks else 0
+        if self.result is not project.result:
+            change |= Change.RESULT | Change.FILE
+        settings = project.network_settings, project.model_settings
+        if old is None or (old.network_settings, old.model_settings) != settings:
+            change |= Change.SETTINGS
+        self.project, self._consensus = project, None
+        if change:
+            self.changed.emit(change)
+
+    def mark_saved(self, project: Project, path: Path) -> None:
+        self._saved, self.path = project, path
+        self.changed.emit(Change.FILE)
+
+    def set_scope(self, scope: Scope) -> None:
+        self._consensus = None
+        self._set("scope", scope, Change.SCOPE)
+
+    def set_step(self, step: int) -> None:
+        self._set("step", max(min(step, self.steps - 1), 0), Change.STEP)
+
+    def set_region(self, row: int | None) -> None:
+        self._set("region", row, Change.REGION)
+
+    def set_playing(self, playing: bool) -> None:
+        self._set("playing", playing and self.steps > 1, Change.PLAYING)
+
+    def set_obstacle(self, message: str) -> None:
+        self._set("obstacle", message, Change.OBSTACLE)
+
+    def set_live_losses(self, losses: list[Mapping[str, float]] | None) -> None:
+        self._set("live_losses", losses, Change.LOSSES)
+
+    def add_losses(self, epoch: Mapping[str, float]) -> None:
+        if self.live_losses is not None:
+            self.live_losses.append(epoch)
+            self.changed.emit(Change.LOSSES)
+
+    def _set(self, name: str, value: object, change: Change) -> None:
+        if getattr(self, name) != value:
+            setattr(self, name, value)
+            self.changed.emit(change)

@@ -1,0 +1,80 @@
+"""Light and dark colours, following the system."""
+
+from dataclasses import dataclass
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QPalette
+from PySide6.QtWidgets import QApplication
+
+
+@dataclass(frozen=True)
+class Theme:
+    window: str
+    card: str
+    line: str
+    ink: str
+    muted: str
+    accent: str
+    on_accent: str
+    warning: str
+    warning_fill: str
+
+
+LIGHT = Theme("#eef1f5", "#ffffff", "#d3d9e1", "#18212c", "#5b6775", "#1d62c9", "#ffffff", "#8a4b00", "#fff1d6")
+DARK = Theme("#14181e", "#1e242c", "#39424e", "#e7ebf0", "#9ba7b5", "#6aa6ff", "#0d1520", "#ffcf87", "#43331a")
+
+STYLE = """
+QFrame[role="card"] {{ background: {card}; border: 1px solid {line}; border-radius: 8px; }}
+QFrame[role="banner"] {{ background: {warning_fill}; border-radius: 6px; }}
+QLabel[role="muted"] {{ color: {muted}; }}
+QLabel[role="warning"] {{ color: {warning}; }}
+QLabel[role="heading"] {{ font-weight: 600; }}
+QLabel[role="title"] {{ font-size: 26pt; font-weight: 600; }}
+QPushButton[role="primary"] {{
+    background: {accent}; color: {on_accent}; border: 2px solid {accent}; border-radius: 6px;
+    padding: 6px 12px; font-weight: 600;
+}}
+QPushButton[role="primary"]:hover, QPushButton[role="primary"]:focus {{ border-color: {ink}; }}
+QPushButton[role="primary"]:disabled {{ background: {line}; border-color: {line}; color: {muted}; }}
+QTabWidget::pane {{ border: none; }}
+QTabBar::tab {{ padding: 5px 14px; color: {muted}; border-bottom: 2px solid transparent; margin-bottom: 6px; }}
+QTabBar::tab:selected {{ color: {ink}; border-bottom-color: {accent}; }}
+QSplitter::handle {{ background: transparent; }}
+"""
+
+
+def current_theme() -> Theme:
+    return DARK if QApplication.palette().window().color().lightness() < 128 else LIGHT
+
+
+def rgb(colour: str) -> tuple[int, int, int]:
+    red, green, blue = bytes.fromhex(colour[1:])
+    return red, green, blue
+
+
+def apply_theme(app: QApplication, theme: Theme) -> None:
+    role = QPalette.ColorRole
+    palette = QPalette(QColor(theme.card), QColor(theme.window))
+    for colour, roles in {
+        theme.card: (role.Base, role.Button, role.ToolTipBase),
+        theme.window: (role.AlternateBase,),
+        theme.ink: (role.WindowText, role.Text, role.ButtonText, role.ToolTipText),
+        theme.muted: (role.PlaceholderText,),
+        theme.accent: (role.Highlight, role.Link, role.Accent),
+    }.items():
+        for each in roles:
+            palette.setColor(each, QColor(colour))
+    palette.setColor(role.HighlightedText, QColor(theme.on_accent))
+    for each in (role.WindowText, role.Text, role.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(theme.muted))
+    app.setPalette(palette)
+    app.setStyleSheet(STYLE.format(**vars(theme)))
+
+
+def follow_system_theme(app: QApplication) -> None:
+    def follow() -> None:
+        apply_theme(app, DARK if app.styleHints().colorScheme() == Qt.ColorScheme.Dark else LIGHT)
+
+    app.setStyle("Fusion")
+    app.styleHints().colorSchemeChanged.connect(follow)
+    follow()

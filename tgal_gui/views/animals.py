@@ -1,0 +1,47 @@
+"""What was read for each animal, what was left out and why, and the notes on the analysis."""
+
+from PySide6.QtWidgets import QFrame, QPlainTextEdit, QTableWidgetItem
+
+from tgal_engine.export.results import describe
+from tgal_gui.state import AppState, Change
+from tgal_gui.views.card import Card
+from tgal_gui.widgets.tables import read_only_table
+from tgal_gui.widgets.text import label
+
+HEADINGS = ("Animal", "Group", "Data", "Volumes used", "File")
+
+
+class AnimalsView(Card):
+    follows = Change.STUDY | Change.NETWORKS | Change.RESULT
+
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state, "Animals")
+        self.table = read_only_table(HEADINGS)
+        self.table.setAlternatingRowColors(True)
+        self.notes = QPlainTextEdit(readOnly=True)
+        self.notes.setFrameShape(QFrame.Shape.NoFrame)
+        self.body.addWidget(self.table, 3)
+        self.body.addSpacing(8)
+        self.body.addWidget(label("Problems and notes", "heading"))
+        self.body.addWidget(self.notes, 2)
+
+    def redraw(self, changes: Change) -> None:
+        project = self.state.project
+        if project is None:
+            return
+        networks, refused = project.networks, [problem.subject for problem in project.problems]
+        layouts = dict(zip(networks.subjects, networks.layouts, strict=False)) if networks else {}
+        rows = [(name, "", "left out: see below", "", "") for name in refused]
+        for subject in project.study.subjects:
+            if subject.name not in refused:
+                kind = "volumes (scan)" if subject.from_scan else "volumes" if subject.has_signals else "matrices"
+                used = f"{layout.first + 1} to {layout.end}" if (layout := layouts.get(subject.name)) else ""
+                rows.append((subject.name, subject.group, f"{len(subject.data)} {kind}", used, subject.files[0]))
+        self.table.setRowCount(len(rows))
+        for place, row in enumerate(rows):
+            for column, text in enumerate(row):
+                self.table.setItem(place, column, QTableWidgetItem(text))
+        self.table.resizeColumnsToContents()
+        self.table.setColumnHidden(HEADINGS.index("Volumes used"), not layouts)
+        self.notes.setPlainText("\n\n".join([*map(str, project.problems), "\n".join(describe(project))]))
+        self.caption.setText(self.state.caption(scope=False, step=False))

@@ -1,0 +1,77 @@
+"""Each term of the loss on a scale of its own, drawn live during training."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pyqtgraph
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QGridLayout
+
+from tgal_gui.state import AppState, Change
+from tgal_gui.theme import current_theme
+from tgal_gui.views.card import Card
+from tgal_gui.widgets.plots import new_plot, restyle
+from tgal_gui.widgets.text import label
+
+TERMS = {
+    "reconstruction": "How badly the communities predict the strongest connections.",
+    "modularity": "Lower when connections stay inside communities, and no community swallows the rest.",
+    "augmentation": "Errors on networks generated from the prior, whose communities are known.",
+    "switching": "The share of regions that change community from one step to the next.",
+    "adversarial": "How easily the model's codes are told from the prior's. It is a contest, so it need not fall.",
+    "discriminator": "The errors of the other side of that contest. It need not fall either.",
+}
+
+
+class LossView(Card):
+    follows = Change.LOSSES | Change.RESULT | Change.STUDY
+    redraw_delay = 100
+
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state, "Training loss")
+        self.title.setText("Training loss by epoch")
+        self.curves = {term: pyqtgraph.PlotCurveItem(antialias=True) for term in TERMS}
+        self._plots = {term: new_plot() for term in TERMS}
+        grid = QGridLayout()
+        grid.setSpacing(0)
+        for column, (term, plot) in enumerate(self._plots.items()):
+            plot.addItem(self.curves[term])
+            plot.setMouseEnabled(False, False)
+            plot.getAxis("left").setWidth(38)
+            plot.getPlotItem().layout.setContentsMargins(0, 7, 8, 0)
+            name = label(term.capitalize(), wrap=True)
+            name.setAlignment(Qt.AlignmentFlag.AlignCenter)
+            name.setContentsMargins(20, 0, 0, 0)
+            for row, widget in enumerate((name, plot)):
+                widget.setToolTip(f"<p>{TERMS[term]}</p>")
+                grid.addWidget(widget, row, column)
+            grid.setColumnStretch(column, 1)
+        self.body.addSpacing(2)
+        self.body.addLayout(grid, 1)
+
+    def redraw(self, changes: Change) -> None:
+        project, live, result = self.state.project, self.state.live_losses, self.state.result
+        if project is None:
+            return
+        history: Mapping[str, np.ndarray] = {}
+        epochs, status = project.model_settings.epochs, "Press Train, and each term is drawn here, epoch by epoch."
+        if live is not None:
+            history = {term: np.array([epoch[term] for epoch in live]) for term in TERMS}
+            status = f"epoch {len(live)} of {epochs}" if live else "getting ready"
+        elif result:
+            history, epochs = result.losses, result.settings.epochs
+            status = f"each term over {epochs} epochs on {result.device}, seed {result.settings.seed}"
+        for term, plot in self._plots.items():
+            if Change.THEME in changes:
+                restyle(plot)
+                self.curves[term].setPen(current_theme().accent, width=2)
+            self._draw_term(term, history.get(term, np.empty(0)), epochs)
+        self.caption.setText(" · ".join(filter(None, [self.state.caption(scope=False, step=False), status])))
+
+    def _draw_term(self, term: str, values: np.ndarray, epochs: int) -> None:
+        plot = self._plots[term]
+        self.curves[term].setData(np.arange(1, len(values) + 1), values)
+        low, high = (np.floor(100 * values.min()), np.floor(100 * values.max()) + 1) if len(values) else (0, 100)
+        plot.setRange(xRange=(0, epochs), yRange=(low / 100, high / 100), padding=0.02)
+        plot.getAxis("left").setTicks([[(end / 100, f"{end / 100:.2f}") for end in (low, high) if len(values)]])
+        plot.getAxis("bottom").setTicks([[(epoch, str(epoch)) for epoch in (0, epochs)]])

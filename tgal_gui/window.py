@@ -1,0 +1,76 @@
+"""The main window: the start page until a study is open, then the workspace."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QMainWindow, QStackedWidget
+
+from tgal_gui.actions import PROJECTS, STUDIES, Actions
+from tgal_gui.follower import Follower
+from tgal_gui.panels.start_page import StartPage
+from tgal_gui.panels.status import StatusBar
+from tgal_gui.state import AppState, Change
+from tgal_gui.workflows import Workflows
+from tgal_gui.workspace import Workspace
+
+APP_NAME = "TGAL Studio"
+STARTING_SIZE = QSize(1500, 880)
+SMALLEST_SIZE = QSize(1024, 600)
+
+
+class MainWindow(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self.state = AppState(self)
+        self.workflows = Workflows(self.state, self)
+        self.start_page, self.workspace = StartPage(APP_NAME), Workspace(self.workflows)
+        self.status = StatusBar(self.workflows)
+        self.commands = Actions(self, self.workflows, self.workspace)
+        self._may_close = False
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.start_page)
+        self._pages.addWidget(self.workspace)
+        self.setCentralWidget(self._pages)
+        self.setStatusBar(self.status)
+        self.setWindowTitle(APP_NAME)
+        self.setAcceptDrops(True)
+        self.resize(STARTING_SIZE.boundedTo(self.screen().availableSize() * 0.96).expandedTo(SMALLEST_SIZE))
+
+        self.start_page.example.clicked.connect(self.commands.open_example)
+        self.start_page.study.clicked.connect(lambda: self.commands.choose_file(STUDIES))
+        self.start_page.project.clicked.connect(lambda: self.commands.choose_file(PROJECTS))
+        self.start_page.recent_chosen.connect(self.commands.open)
+        self.state.changed.connect(self._follow)
+
+    def _follow(self, change: Change) -> None:
+        study = self.state.study
+        if study and Change.FILE in change:
+            name = self.state.path.name if self.state.path else study.name
+            marks = (" (simulated)" if study.simulated else "") + (" *" if self.state.unsaved else "")
+            self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}{marks} - {APP_NAME}")
+        if Change.STUDY in change:
+            self._pages.setCurrentWidget(self.workspace)
+            self.workspace.setFocus()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        urls = event.mimeData().urls()
+        if len(urls) == 1 and urls[0].isLocalFile():
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.commands.open(Path(event.mimeData().urls()[0].toLocalFile()))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self.commands.work_at_risk and not self._may_close:
+            event.ignore()
+            self.commands.after_offering_to_save(self.close_without_asking)
+            return
+        self.hide()  # a job may need a moment to notice that it is cancelled
+        self.workflows.runner.shut_down()
+        for follower in self.findChildren(Follower):
+            follower.shut_down()
+
+    def close_without_asking(self) -> None:
+        self._may_close = True
+        self.close()
