@@ -52,7 +52,7 @@ class ModelSettings:
     """How matrices become communities. `communities=None` chooses their number from the data."""
 
     communities: int | None = None
-    epochs: int = 30
+    epochs: int = 20
     density: float = 0.1
     learning_rate: float = 0.005
     seed: int = 0

@@ -11,6 +11,7 @@ from tgal_engine.settings import NetworkSettings
 
 MIN_CORRELATION_VOLUMES = 10
 FLAT = 1e-9  # of a signal's size: below this, what detrending leaves is rounding error
+SHRINKAGE_RANGE = (1e-6, 0.95)  # none may not be invertible, and full shrinkage leaves an empty matrix
 Estimator = Callable[[np.ndarray], np.ndarray]
 
 
@@ -59,7 +60,7 @@ def partial_correlation(standardised: np.ndarray) -> np.ndarray:
     volumes, regions = standardised.shape
     correlation, identity = pearson(standardised), np.eye(regions)
     sampling_error = (((standardised**2).sum(1) ** 2).mean() - (correlation**2).sum()) / volumes
-    shrinkage = np.clip(sampling_error / max(((correlation - identity) ** 2).sum(), 1e-12), 1e-6, 1)
+    shrinkage = np.clip(sampling_error / max(((correlation - identity) ** 2).sum(), 1e-12), *SHRINKAGE_RANGE)
     precision = np.linalg.inv((1 - shrinkage) * correlation + shrinkage * identity)
     scale = np.sqrt(np.diag(precision))
     return 2 * identity - precision / np.outer(scale, scale)

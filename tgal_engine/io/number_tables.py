@@ -39,7 +39,7 @@ def read_number_table(path: Path) -> NumberTable:
     low, high = kept[0], kept[-1] + 1
     if headed:
         header = [header[low].lstrip("# "), *header[low + 1 : high]]
-    elif len(header) == high - low - 1 and all(header) and not header[0].startswith("#"):
+    elif header and len(header) == high - low - 1 and all(header) and not header[0].startswith("#"):
         header = ["", *header]  # R leaves out the corner above its row names
     else:
         header = []

@@ -1,5 +1,6 @@
 """Each term of the loss on a scale of its own, drawn live during training."""
 
+import math
 from collections.abc import Mapping
 
 import numpy as np
@@ -71,7 +72,7 @@ class LossView(Card):
     def _draw_term(self, term: str, values: np.ndarray, epochs: int) -> None:
         plot = self._plots[term]
         self.curves[term].setData(np.arange(1, len(values) + 1), values)
-        low, high = (np.floor(100 * values.min()), np.floor(100 * values.max()) + 1) if len(values) else (0, 100)
+        low, high = (math.floor(100 * values.min()), math.floor(100 * values.max()) + 1) if len(values) else (0, 100)
         plot.setRange(xRange=(0, epochs), yRange=(low / 100, high / 100), padding=0.02)
         plot.getAxis("left").setTicks([[(end / 100, f"{end / 100:.2f}") for end in (low, high) if len(values)]])
         plot.getAxis("bottom").setTicks([[(epoch, str(epoch)) for epoch in (0, epochs)]])

@@ -1,0 +1,105 @@
+import dataclasses
+import json
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from tests.planted import plant, study_of
+from tgal_engine import Cancelled, ModelSettings, TgalError, analyse, open_project, save_project
+from tgal_engine.data.project import Project
+from tgal_engine.data.regions import LabelVolume
+from tgal_engine.data.study import Problem
+
+
+@pytest.fixture(scope="module")
+def project():
+    volume = LabelVolume.from_slabs([np.arange(24) + 1], (2, 3, 4), np.eye(4))
+    study = study_of(plant()[0], injection=240)
+    study = dataclasses.replace(study, volume=volume, problems=(Problem("Rätte", "x.tsv: gone"),), notes=("a note",))
+    return analyse(study, model=ModelSettings(epochs=2))
+
+
+@pytest.fixture
+def saved(project, tmp_path):
+    save_project(project, tmp_path / "study.tgal")
+    return tmp_path / "study.tgal"
+
+
+def rewrite(path, edit):
+    with zipfile.ZipFile(path) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    manifest = json.loads(members["project.json"])
+    edit(manifest)
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, content in (members | {"project.json": json.dumps(manifest)}).items():
+            archive.writestr(name, content)
+
+
+def contents(value):
+    if dataclasses.is_dataclass(value):
+        return {name: contents(part) for name, part in vars(value).items()}
+    return [contents(part) for part in value] if isinstance(value, tuple) else value
+
+
+def test_a_project_opens_whole(project, saved):
+    np.testing.assert_equal(contents(open_project(saved)), contents(project))
+
+
+def test_a_study_alone_can_be_saved(project, saved):
+    save_project(Project(project.study), saved)
+    assert open_project(saved).networks is None
+
+
+def test_it_holds_only_json_and_plain_arrays(saved):
+    with np.load(saved, allow_pickle=False) as archive:
+        assert json.loads(archive["project.json"])["version"] == 1
+        assert all(archive[name].dtype.kind in "fiub" for name in archive if name != "project.json")
+
+
+def test_version_1_still_opens():
+    """The file is a simulated study saved by the first release. It must never be made again."""
+    project = open_project(Path(__file__).with_name("version_1.tgal"))
+    assert [subject.name for subject in project.subjects] == ["rat0", "rat1"]
+    assert project.result.labels.shape == (2, 2, 8)
+    assert project.networks.steps_before_injection == 1
+    assert project.study.volume.ids().tolist() == project.study.regions.ids.tolist()
+    assert project.study.simulated
+    assert not project.stale
+
+
+@pytest.mark.parametrize("error", [Cancelled(), OSError(28, "No space left on device")])
+def test_a_failed_save_leaves_the_old_project(project, saved, error):
+    before, calls = saved.read_bytes(), iter(range(99))
+
+    def fail(progress):
+        if next(calls) == 3:
+            raise error
+
+    with pytest.raises((Cancelled, TgalError)):
+        save_project(project, saved, fail)
+    assert saved.read_bytes() == before
+    assert list(saved.parent.iterdir()) == [saved]
+
+
+@pytest.mark.parametrize(
+    ("edit", "cause"),
+    [
+        (lambda manifest: manifest.update(version=2), "newer version"),
+        (lambda manifest: manifest["study"]["regions"].pop(), "do not fit together"),
+        (lambda manifest: manifest["model_settings"].update(epochs=-1), "damaged"),
+        (lambda manifest: manifest.pop("study"), "damaged"),
+    ],
+)
+def test_a_newer_or_altered_project_is_refused(saved, edit, cause):
+    rewrite(saved, edit)
+    with pytest.raises(TgalError, match=f"study.tgal: .*{cause}"):
+        open_project(saved)
+
+
+@pytest.mark.parametrize("spoil", [lambda b: b[: len(b) // 2], lambda b: b[:5000] + b"12345678" + b[5008:]])
+def test_a_damaged_project_is_refused(saved, spoil):
+    saved.write_bytes(spoil(saved.read_bytes()))
+    with pytest.raises(TgalError, match=r"study.tgal: the file is cut off, damaged"):
+        open_project(saved)

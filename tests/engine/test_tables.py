@@ -1,0 +1,165 @@
+"""Study tables, label tables, signals and matrices, as people save them."""
+
+from contextlib import suppress
+
+import numpy as np
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from scipy.io import savemat
+
+from tests.planted import plant, write_study, write_table
+from tgal_engine import TgalError, load_study
+from tgal_engine.io.atlases import read_label_table
+from tgal_engine.io.recordings import read_recording
+from tgal_engine.io.study_table import read_study_table
+
+seeded = settings(derandomize=True, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture])
+SIGNALS = np.random.default_rng(0).normal(0, 9, (12, 4)).round(3)
+MATRIX = np.corrcoef(SIGNALS.T).round(4)
+NAMES = ("Rätte L", "CA1", "CA2", "CA3")
+
+
+def save(folder, text, encoding="utf-8", name="file.csv"):
+    (folder / name).write_bytes(text.encode(encoding))
+    return folder / name
+
+
+@settings(seeded, max_examples=300)
+@given(
+    values=st.sampled_from([SIGNALS, MATRIX]),
+    separator=st.sampled_from("\t,; "),
+    decimal_comma=st.booleans(),
+    header=st.sampled_from([None, NAMES, ("7", "9", "12", "40")]),
+    index=st.sampled_from([None, "numbers", "text"]),
+    title=st.sampled_from(["", "Signals\n", "# exported, 2 Jan\n\n"]),
+    newline=st.sampled_from(["\n", "\r\n", "\r", "\n\n"]),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+)
+def test_every_spelling_gives_the_same_numbers(
+    tmp_path, values, separator, decimal_comma, header, index, title, newline, encoding
+):
+    mark = "," if decimal_comma and separator in "\t;" else "."
+    rows = [[str(value).replace(".", mark) for value in row] for row in values]
+    if index:
+        rows = [[str(i + 1) if index == "numbers" else f"v{i}", *row] for i, row in enumerate(rows)]
+    if header:
+        rows.insert(0, [f'"{name}"' for name in ([""] if index else []) + list(header)])
+    text = title + "".join(separator.join(row) + "\n" for row in rows)
+    recording = read_recording(save(tmp_path, text.replace("\n", newline), encoding))
+    np.testing.assert_allclose(recording.data, values if values is SIGNALS else values[None], atol=1e-6)
+    assert header is None or recording.names == header
+
+
+@settings(seeded, max_examples=200)
+@given(st.text('0123456789.,;\t\n "#ae-', max_size=60))
+@pytest.mark.parametrize("read", [read_recording, read_study_table, read_label_table])
+def test_only_a_clear_error_comes_out_of_nonsense(tmp_path, read, text):
+    header = "" if read is read_recording else "subject,file,step,tr,index,name\n"
+    with suppress(TgalError):
+        assert read(save(tmp_path, header + text)) is not None
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "the file is empty"),
+        ("a,b,c\n", "no rows of numbers"),
+        ("1.5,2.5,3.1\n2.5,1.5,0.1\n4.5,2", "line 3 has 2 values.*cut off"),
+        ("1.5,2.5,3.1\n2.5,oops,0.1\n", "line 2, column 2: 'oops'"),
+        ("1.5\t1,234\t3.1\n2.5\t1.0\t0.1\n", "'1,234' is not a plain number"),
+        ("1,.2,.3\n.9,1,.4\n.3,.4,1\n", "not symmetric"),
+        ("1,.2,.3,.5\n.2,1,.4,.1\n.3,.4,1,.7\n", "3 x 4 values.*cut off"),
+        ("1.5,2.5\n2.1,3.5\n0.1,0.2\n", "2 regions"),
+    ],
+)
+def test_a_bad_table_is_named_with_its_cause(tmp_path, text, cause):
+    with pytest.raises(TgalError, match=f"file.csv: .*{cause}"):
+        read_recording(save(tmp_path, text))
+
+
+def test_whole_number_signals_lose_no_row(tmp_path):
+    values = np.random.default_rng(0).integers(900, 1100, (20, 5))
+    values[:, 0] = np.random.default_rng(1).integers(100, 200, 20)
+    np.savetxt(tmp_path / "x.txt", values, fmt="%d")
+    assert np.array_equal(read_recording(tmp_path / "x.txt").data, values)
+    np.savetxt(tmp_path / "x.txt", values, fmt="%d", header="1 2 3 4 5", comments="")
+    assert np.array_equal(read_recording(tmp_path / "x.txt").data, values)
+
+
+def test_arrays_are_read_in_either_orientation(tmp_path):
+    walks, stack = np.random.default_rng(0).standard_normal((200, 8)).cumsum(0), np.array([MATRIX, MATRIX**2])
+    savemat(tmp_path / "rows.mat", {"tc": walks.T, "tr": 2})
+    savemat(tmp_path / "stack.mat", {"fc": np.moveaxis(stack, 0, 2)})
+    np.save(tmp_path / "upper.npy", np.triu(stack))
+    assert np.array_equal(read_recording(tmp_path / "rows.mat").data, walks)
+    for name in ("stack.mat", "upper.npy"):
+        np.testing.assert_allclose(read_recording(tmp_path / name).data, stack, atol=1e-6)
+
+
+def test_a_pickled_or_cut_array_is_refused(tmp_path):
+    np.save(tmp_path / "pickled.npy", np.array([{}], object))
+    np.save(tmp_path / "cut.npy", SIGNALS)
+    (tmp_path / "cut.npy").write_bytes((tmp_path / "cut.npy").read_bytes()[:-9])
+    for name in ("pickled.npy", "cut.npy"):
+        with pytest.raises(TgalError, match=f"{name}: the file is cut off, damaged or not a NumPy"):
+            read_recording(tmp_path / name)
+
+
+def test_a_study_table_as_a_spreadsheet_saves_it(tmp_path):
+    text = "My study;;;;\r\n\r\nSubject ;GROUP;File;TR (s);Injection\r\n"
+    text += "Rätte 1;Control;data\\a.tsv;1,5;400\r\n;;;;\r\n007;control;b.tsv;;\r\n"
+    first, second = read_study_table(save(tmp_path, text, "cp1252")).entries
+    assert (first.subject, first.files, first.tr, first.injection) == ("Rätte 1", (tmp_path / "data/a.tsv",), 1.5, 400)
+    assert (second.subject, second.group, second.tr) == ("007", "Control", None)
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        ("a,x,a.tsv,,\na,x,b.tsv,,", "needs its own 'step'"),
+        ("a,x,a.tsv,1,\na,y,b.tsv,2,", "disagree on 'group'"),
+        ("a,x,a.tsv,,2000", "cannot be in seconds"),
+        ("a,x,,,", "line 2 names no file"),
+        ("a,x,a.tsv,first,", "'first' in the column 'step' is not a number"),
+    ],
+)
+def test_a_bad_row_costs_only_its_animal(tmp_path, rows, cause):
+    table = read_study_table(save(tmp_path, f"subject,group,file,step,tr\n{rows}\nb,x,c.tsv,,\n"))
+    assert [entry.subject for entry in table.entries] == ["b"]
+    assert cause in table.problems[0].message
+
+
+def test_label_tables(tmp_path):
+    snap = '# IDX\n 0 0 0 0 0 0 0 "Clear Label"\r\n 12 255 52 39 1 1 0 "Cingulate, area 2"\r\n'
+    assert [(r.id, r.name) for r in read_label_table(save(tmp_path, snap))] == [(12, "Cingulate, area 2")]
+    table = "Label;Hemisphere;System;Region of interest\n004;Left ;Limbic;CA1\n2.0;Right;Limbic;CA1 R\n"
+    assert [tuple(vars(r).values()) for r in read_label_table(save(tmp_path, table))] == [
+        (2, "CA1 R", "Limbic"),
+        (4, "CA1 L", "Limbic"),
+    ]
+
+
+def test_columns_are_matched_by_name_across_files_and_to_the_atlas(tmp_path):
+    save(tmp_path, "index,name\n5,A\n7,B\n9,C\n11,D\n20,E\n", name="atlas.tsv")
+    for name, order in (("a.csv", [3, 0, 1, 2]), ("b.csv", [1, 0, 3, 2])):
+        np.savetxt(tmp_path / name, SIGNALS[:, order], delimiter=",", header=",".join(np.array([*"ABCD"])[order]))
+    study = load_study(write_table(tmp_path, ["a.csv", "b.csv"]))
+    assert study.regions.ids.tolist() == [5, 7, 9, 11]
+    assert all(np.array_equal(subject.data, SIGNALS) for subject in study.subjects)
+
+
+def test_matrices_listed_by_step_are_put_in_step_order(tmp_path):
+    for step in (1, 2, 10):
+        np.savetxt(tmp_path / f"{step}.txt", MATRIX * step)
+    rows = "a,10,10.txt\na,1,1.txt\na,2,2.txt\nb,1,1.txt\nb,2,2.txt\nb,10,10.txt\nc,1,1.txt\nc,2,2.txt\n"
+    study = load_study(save(tmp_path, f"subject,step,file\n{rows}"))
+    assert study.subjects[0].data[:, 0, 0].tolist() == [1, 2, 10]
+    assert "it has 2 steps, but the other animals have 3 steps" in study.problems[0].message
+
+
+def test_the_odd_animal_is_refused_even_when_it_is_first(tmp_path):
+    signals = list(plant()[0])
+    study = load_study(write_study(tmp_path, [signals[0][:, 1:], *signals[1:]]))
+    assert [subject.name for subject in study.subjects] == ["rat1", "rat2", "rat3"]
+    assert "rat0.tsv: it has 23 regions, but the other animals have 24" in study.problems[0].message

@@ -1,0 +1,142 @@
+import sys
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QColor, QImage, QWheelEvent
+from PySide6.QtWidgets import QApplication, QLabel, QToolTip
+
+from tgal_engine.palette import COLOURS
+from tgal_gui.state import Change
+from tgal_gui.theme import DARK, apply_theme
+from tgal_gui.views.matrix import BY_ANATOMY
+
+
+def cell_position(matrix, row, column):
+    return matrix.plot.mapFromScene(matrix.plot.getViewBox().mapViewToScene(QPointF(column + 0.5, row + 0.5)))
+
+
+def story(user):
+    table = user.views.region.table
+    return user.views.region.title.text(), [int(table.item(step, 1).text()) for step in range(table.rowCount())]
+
+
+def test_a_click_in_3d_shows_that_region_s_story(user, example_project):
+    user.open(example_project)
+    brain = user.views.brain
+    brain.angle.textActivated.emit("Top")
+    user.wait(lambda: brain.solid.settled)
+    user.click(brain.solid, pos=QPoint(brain.solid.width() // 2 - 8, brain.solid.height() // 7))
+    user.wait(lambda: user.state.region is not None)
+    user.rest()
+    expected = user.state.result.probabilities[2:, :, 0].mean(0).argmax(-1) + 1
+    assert story(user) == ("Olfactory bulb L", expected.tolist())
+
+
+def test_dragging_turns_the_brain_and_the_wheel_zooms(user, example_project):
+    user.open(example_project)
+    canvas = user.views.brain.solid
+    user.wait(lambda: canvas.settled)
+    before, frame, centre = canvas.camera, canvas.frame, canvas.rect().center()
+    user.qtbot.mousePress(canvas, Qt.MouseButton.LeftButton, pos=centre)
+    user.qtbot.mouseMove(canvas, centre + QPoint(60, 0))
+    user.qtbot.mouseRelease(canvas, Qt.MouseButton.LeftButton, pos=centre + QPoint(60, 0))
+    nothing = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier, Qt.ScrollPhase.NoScrollPhase, False
+    QApplication.sendEvent(canvas, QWheelEvent(centre, centre, QPoint(), QPoint(0, 120), *nothing))
+    user.wait(lambda: canvas.settled)
+    assert (canvas.camera.azimuth < before.azimuth, canvas.camera.zoom > 1, user.state.region) == (True, True, None)
+    assert canvas.frame != frame
+
+
+def test_the_matrix_sorts_names_and_selects(user, small_study):
+    user.open(small_study)
+    user.menu("Train")
+    user.rest()
+    state, matrix = user.state, user.views.matrix
+    state.set_scope(state.scopes[-1])
+    state.set_step(4)
+    user.rest()
+    order, labels = matrix.order, state.result.labels[3]
+    assert np.all(np.diff(labels[4, order]) >= 0)
+    assert matrix.image.image[2, 20] == state.networks.matrices[3, 4, order[2], order[20]]
+
+    position = cell_position(matrix, 2, 20)
+    matrix.plot.scene().sigMouseMoved.emit(matrix.plot.mapToScene(position))
+    assert f"Region {order[2] + 1}\nRegion {order[20] + 1}" in QToolTip.text()
+    user.click(matrix.plot.viewport(), pos=position)
+    user.rest()
+    assert story(user) == (f"Region {order[2] + 1}", (labels[:, order[2]] + 1).tolist())
+
+    matrix.sorting.setCurrentText(BY_ANATOMY)
+    matrix.sorting.activated.emit(1)
+    assert matrix.order.tolist() == list(range(24))
+
+
+def test_a_study_with_no_atlas_gets_a_network_to_click(user, small_study):
+    user.open(small_study)
+    flat = user.views.brain.flat
+    user.wait(lambda: flat.positions is not None)
+    user.click(flat, pos=QPointF(*flat.node_centres()[7]).toPoint())
+    assert (user.views.brain.in_3d, user.state.region) == (False, 7)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="hides the OpenGL driver as Linux finds it")
+def test_a_machine_with_no_opengl_gets_the_network(user, example_project, monkeypatch):
+    monkeypatch.setenv("VTK_DEFAULT_OPENGL_WINDOW", "vtkEGLRenderWindow")
+    monkeypatch.setenv("__EGL_VENDOR_LIBRARY_FILENAMES", "absent.json")
+    user.open(example_project)
+    user.wait(lambda: user.views.brain.flat.positions is not None or user.views.brain.solid.frame)
+    assert not user.views.brain.in_3d
+    assert "no OpenGL" in user.views.brain.remark.text()
+
+
+@pytest.mark.parametrize("name", ["Brain", "Connectivity", "Training loss", "Region", "Animals", "Whole window"])
+def test_every_view_saves_as_png(user, example_project, tmp_path, name):
+    user.open(example_project)
+    user.state.set_region(3)
+    user.menu(f"{name} as PNG")
+    user.choose_file(tmp_path / "picture")
+    image = QImage(str(tmp_path / "picture.png"))
+    colours = {image.pixel(x, y) for x in range(0, image.width(), 5) for y in range(0, image.height(), 5)}
+    assert image.width() >= 700
+    assert len(colours) > 20
+    if name in ("Brain", "Connectivity", "Region"):
+        assert QColor(COLOURS[user.state.labels[3]]).rgb() in colours
+
+
+def test_a_user_s_names_are_never_markup(user, small_study):
+    small_study.write_text(small_study.read_text().replace("drug", "<h1>drug"))
+    user.open(small_study)
+    showing = [label for label in user.window.findChildren(QLabel) if "<h1>" in label.text()]
+    assert showing
+    assert {label.textFormat() for label in showing} == {Qt.TextFormat.PlainText}
+
+
+def test_search_finds_a_deep_region(user, example_project):
+    user.open(example_project)
+    user.qtbot.keyClicks(user.views.region_list.search, "CORE accumbens")
+    user.qtbot.keyClick(user.views.region_list.search, Qt.Key.Key_Return)
+    user.rest()
+    assert story(user)[0] == "Nucleus accumbens core L"
+
+
+def test_only_real_changes_are_signalled_and_hidden_views_wait(user, small_study):
+    user.open(small_study)
+    changes, matrix = [], user.views.matrix
+    user.state.changed.connect(changes.append)
+    user.views.tabs.setCurrentWidget(user.views.animals)
+    for step in (0, 2, 2):
+        user.state.set_step(step)
+    user.rest()
+    assert changes == [Change.STEP]
+    assert "step 1" in matrix.caption.text()
+    user.views.reveal(matrix)
+    user.rest()
+    assert "step 3" in matrix.caption.text()
+
+
+def test_plots_follow_the_theme(user, small_study, qapp):
+    user.open(small_study)
+    apply_theme(qapp, DARK)
+    user.rest()
+    assert user.views.matrix.plot.backgroundBrush().color() == QColor(DARK.card)

@@ -1,0 +1,87 @@
+"""A real main window for the tests in `gui` and `journeys`."""
+
+import os
+import threading
+from dataclasses import replace
+
+import pytest
+from PySide6.QtCore import QSettings, Qt
+from PySide6.QtWidgets import QFileDialog, QLineEdit, QMessageBox
+
+from tests.planted import plant, write_study
+from tgal_engine import ModelSettings, analyse, save_project, simulate_example
+from tgal_gui.theme import LIGHT, apply_theme
+from tgal_gui.window import MainWindow
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+PATIENCE = 120_000  # milliseconds
+
+
+class User:
+    """Drives the window, and waits for it as a person would."""
+
+    def __init__(self, window, qtbot):
+        self.window, self.qtbot = window, qtbot
+        self.state, self.views = window.state, window.workspace
+
+    def wait(self, condition):
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE)
+
+    def rest(self):
+        self.wait(lambda: self.window.workflows.runner.job is None)
+        self.qtbot.wait(150)
+
+    def open(self, path):
+        self.window.commands.open(path)
+        self.rest()
+
+    def click(self, widget, **where):
+        self.qtbot.mouseClick(widget, Qt.MouseButton.LeftButton, **where)
+
+    def menu(self, text):
+        menus = [action.menu() for action in self.window.menuBar().actions()]
+        next(a for menu in menus for a in menu.actions() if a.text().replace("&", "").startswith(text)).trigger()
+
+    def dialog(self, kind=QMessageBox):
+        def shown():
+            return [dialog for dialog in self.window.findChildren(kind) if dialog.isVisible()]
+
+        self.wait(shown)
+        return shown()[0]
+
+    def choose_file(self, path):
+        dialog = self.dialog(QFileDialog)
+        dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+        dialog.accept()
+        self.rest()
+
+
+@pytest.fixture
+def user(qtbot, qapp, tmp_path):
+    qapp.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
+    qapp.setOrganizationName("TGAL tests")
+    QSettings.setDefaultFormat(QSettings.Format.IniFormat)
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "settings"))
+    apply_theme(qapp, LIGHT)
+    threads = set(threading.enumerate())
+    window = MainWindow()
+    window.resize(1366, 730)
+    window.show()
+    yield User(window, qtbot)
+    window.close_without_asking()
+    window.deleteLater()
+    qtbot.wait(10)
+    assert not [t for t in set(threading.enumerate()) - threads if not t.name.startswith("Dummy")], "leaked threads"
+
+
+@pytest.fixture
+def small_study(tmp_path):
+    return write_study(tmp_path, plant()[0], tr=2, injection=240)
+
+
+@pytest.fixture(scope="session")
+def example_project(tmp_path_factory):
+    study = simulate_example().study
+    path = tmp_path_factory.mktemp("example") / "example.tgal"
+    save_project(analyse(replace(study, subjects=study.subjects[6:11]), model=ModelSettings(epochs=5)), path)
+    return path
