@@ -12,6 +12,7 @@ class FileError(TgalError):
 
     def __init__(self, path: Path | str, cause: str) -> None:
         super().__init__(f"{path}: {cause}")
+        self.path, self.cause = Path(path), cause
 
 
 class Cancelled(Exception):  # noqa: N818 - a request, not a fault

@@ -9,14 +9,13 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QImage, QKeySequence
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QMenu, QMessageBox
 
-from tgal_engine.errors import TgalError
 from tgal_engine.export.results import PROJECT_NAME
 from tgal_engine.export.tables import file_stem
 from tgal_engine.io.project_file import SUFFIX
 from tgal_gui.recent import recent_files
 from tgal_gui.views.card import Card
 from tgal_gui.widgets.atlas_dialog import AtlasDialog
-from tgal_gui.widgets.pictures import picture_of, save_png
+from tgal_gui.widgets.pictures import picture_of
 from tgal_gui.widgets.text import message_box
 from tgal_gui.workflows import Workflows
 from tgal_gui.workspace import Workspace
@@ -66,7 +65,7 @@ class Actions(QObject):
         add(menu, "&Quit", self._window.close, "Ctrl+Q")
 
         menu = bar.addMenu("&Analysis")
-        add(menu, "&Train", workflows.train, "Ctrl+R", lambda: workflows.can_train)
+        add(menu, "&Train", self._workspace.settings.start_training, "Ctrl+R", lambda: workflows.can_train)
         add(menu, "&Cancel", workflows.runner.cancel, "Ctrl+.", lambda: workflows.runner.job)
 
         menu = bar.addMenu("&View")
@@ -167,13 +166,7 @@ class Actions(QObject):
         """Of one view, or of the whole window. What is on show now is what is saved."""
 
         def ask(image: QImage) -> None:
-            def write(path: Path) -> None:
-                try:
-                    save_png(image, path)
-                    self._workflows.succeeded.emit(f"Saved {path.name}")
-                except TgalError as error:
-                    self.show_error("Saving the picture", str(error))
-
+            write = partial(self._workflows.save_picture, image)
             ending = f" {card.name.lower()}" if card else ""
             self._ask_where("Save the picture", ending, ".png", "PNG pictures (*.png)", write)
 
@@ -201,7 +194,16 @@ class Actions(QObject):
     def _ask_where(self, title: str, ending: str, suffix: str, kinds: str, chosen: Callable[[Path], None]) -> None:
         study = self._state.study
         assert study is not None
-        dialog = self._file_dialog(title, chosen)
+
+        def with_suffix(path: Path) -> None:
+            # The dialog takes the '.2' of 'run 1.2' for a suffix, and has then asked about no file of the full name.
+            full = path if path.suffix.lower() == suffix else path.with_name(path.name + suffix)
+            if full != path and full.exists():
+                self.show_error("Saving", f"{full} already exists. To replace it, choose it by its full name.")
+            else:
+                chosen(full)
+
+        dialog = self._file_dialog(title, with_suffix)
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setNameFilter(kinds)
         dialog.setDefaultSuffix(suffix)

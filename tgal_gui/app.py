@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from tgal_engine.progress import Progress
+
 if TYPE_CHECKING:
     from tgal_gui.window import MainWindow
 
@@ -40,8 +42,20 @@ def open_window() -> "MainWindow":
     follow_system_theme(app)
     window = MainWindow()
     window.show()
-    gc.freeze()  # what exists now lasts as long as the program, and collections need not visit it
+    _keep_collections_short(window)
     return window
+
+
+def _keep_collections_short(window: "MainWindow") -> None:
+    """A full collection stops every thread. Modules last as long as the program, so it need not visit them."""
+
+    def freeze_once_torch_is_loaded(progress: Progress) -> None:
+        if progress.device:
+            gc.freeze()
+            window.workflows.runner.progressed.disconnect(freeze_once_torch_is_loaded)
+
+    gc.freeze()
+    window.workflows.runner.progressed.connect(freeze_once_torch_is_loaded)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

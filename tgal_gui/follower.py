@@ -6,18 +6,22 @@ from PySide6.QtWidgets import QFrame
 
 from tgal_gui.state import AppState, Change
 
+TURN_MS = 30
+
 
 class Follower(QFrame):
     """Gathers the changes that it follows and redraws once for them, and only while it is visible."""
 
     follows = Change(0)
     redraw_delay = 0  # milliseconds
+    # A new study makes every view draw from scratch. They take turns, so that input gets through between them.
+    turn = 0
 
     def __init__(self, state: AppState) -> None:
         super().__init__()
         self.state = state
         self._pending = ~Change(0)
-        self._timer = QTimer(self, singleShot=True, interval=self.redraw_delay)
+        self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self.catch_up)
         state.changed.connect(self._note)
 
@@ -35,7 +39,7 @@ class Follower(QFrame):
     def _note(self, change: Change) -> None:
         self._pending |= change & (self.follows | Change.THEME)
         if self._pending and self.isVisible() and not self._timer.isActive():
-            self._timer.start()
+            self._timer.start(self.redraw_delay + (self.turn * TURN_MS if Change.STUDY in self._pending else 0))
 
     def showEvent(self, event: QShowEvent) -> None:
         self._note(Change(0))

@@ -123,7 +123,7 @@ class Background(QObject):
     def shut_down(self) -> None:
         pool, self._pool = self._pool, None
         if pool:
-            pool.shutdown(cancel_futures=True)
+            pool.shutdown()
 
     def _deliver(self, answer: Callable[[Future[Any]], None], future: Future[Any]) -> None:
         if self._pool:

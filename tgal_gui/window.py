@@ -36,12 +36,19 @@ class MainWindow(QMainWindow):
         self.setWindowTitle(APP_NAME)
         self.setAcceptDrops(True)
         self.resize(STARTING_SIZE.boundedTo(self.screen().availableSize() * 0.96).expandedTo(SMALLEST_SIZE))
+        self._rehearse_workspace()
 
         self.start_page.example.clicked.connect(self.commands.open_example)
         self.start_page.study.clicked.connect(lambda: self.commands.choose_file(STUDIES))
         self.start_page.project.clicked.connect(lambda: self.commands.choose_file(PROJECTS))
         self.start_page.recent_chosen.connect(self.commands.open)
         self.state.changed.connect(self._follow)
+
+    def _rehearse_workspace(self) -> None:
+        """A first layout and paint is slow. It is done before the window shows, not while a study loads."""
+        self._pages.setCurrentWidget(self.workspace)
+        self.grab()
+        self._pages.setCurrentWidget(self.start_page)
 
     def _follow(self, change: Change) -> None:
         study = self.state.study
@@ -67,7 +74,7 @@ class MainWindow(QMainWindow):
             self.commands.after_offering_to_save(self.close_without_asking)
             return
         self.hide()  # a job may need a moment to notice that it is cancelled
-        self.workflows.runner.shut_down()
+        self.workflows.shut_down()
         for follower in self.findChildren(Follower):
             follower.shut_down()
 

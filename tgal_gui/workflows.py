@@ -1,10 +1,12 @@
 """What the user can ask for, as jobs that end by setting the state. There are no dialogs here."""
 
 from collections.abc import Callable
+from concurrent.futures import Future
 from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QImage
 
 from tgal_engine.data.project import Project
 from tgal_engine.data.study import Study
@@ -15,9 +17,10 @@ from tgal_engine.pipeline.fitting import train_project, with_networks
 from tgal_engine.pipeline.loading import AtlasNeeded, load_study
 from tgal_engine.progress import Progress, Report
 from tgal_engine.settings import ModelSettings, NetworkSettings
-from tgal_gui.jobs import Job, JobRunner
+from tgal_gui.jobs import Background, Job, JobRunner
 from tgal_gui.recent import remember
 from tgal_gui.state import AppState
+from tgal_gui.widgets.pictures import save_png
 
 TRAINING = "Training"
 BUILDING = "Building networks"
@@ -32,6 +35,7 @@ class Workflows(QObject):
         super().__init__(parent)
         self.state = state
         self.runner = JobRunner(self)
+        self._background = Background(self)
         self.table: Path | None = None  # the study table that is open, if one is
         self.showing_example = False
         self.runner.started.connect(self._job_started)
@@ -99,6 +103,21 @@ class Workflows(QObject):
 
         self._start(TRAINING, lambda report: train_project(project, report), trained)
 
+    def save_picture(self, image: QImage, path: Path) -> None:
+        """Not a job, so that it can be done while training goes on."""
+
+        def written(future: Future[None]) -> None:
+            if error := future.exception():
+                self.failed.emit(f"Saving {path.name}", str(error))
+            else:
+                self.succeeded.emit(f"Saved {path.name}")
+
+        self._background.call(lambda: save_png(image, path), written)
+
+    def shut_down(self) -> None:
+        self.runner.shut_down()
+        self._background.shut_down()
+
     def save(self, path: Path, then: Callable[[], object] | None = None) -> None:
         project = self.state.project
         if project is None:
@@ -156,5 +175,14 @@ class Workflows(QObject):
         if progress.losses:
             self.state.add_losses(progress.losses)
 
-    def _job_ended(self) -> None:
+    def _job_ended(self, job: Job, cancelled: bool) -> None:
         self.state.set_live_losses(None)
+        project, networks = self.state.project, self.state.networks
+        if (
+            cancelled
+            and job.title == TRAINING
+            and project
+            and networks
+            and networks.settings != project.network_settings
+        ):
+            self._refresh_networks()

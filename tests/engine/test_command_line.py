@@ -76,6 +76,7 @@ def test_a_bad_file_is_named_and_leaves_the_others_result_as_it_would_be(tmp_pat
     SPOILERS[cause](tmp_path / "rat3.tsv", signals[3])
     assert run(table, tmp_path / "with") == 1
     assert re.search(f"rat3.tsv: .*{cause}", capsys.readouterr().err)
+    assert all(str(tmp_path).encode() not in path.read_bytes() for path in (tmp_path / "with").iterdir())
     table.write_text("".join(table.read_text().splitlines(keepends=True)[:-1]))
     assert run(table, tmp_path / "without") == 0
     assert read(tmp_path / "with/communities.tsv") == read(tmp_path / "without/communities.tsv")

@@ -17,7 +17,7 @@ from tgal_engine.data.study import Problem
 def project():
     volume = LabelVolume.from_slabs([np.arange(24) + 1], (2, 3, 4), np.eye(4))
     study = study_of(plant()[0], injection=240)
-    study = dataclasses.replace(study, volume=volume, problems=(Problem("Rätte", "x.tsv: gone"),), notes=("a note",))
+    study = dataclasses.replace(study, volume=volume, problems=(Problem("Rätte", "x.tsv", "gone"),), notes=("a note",))
     return analyse(study, model=ModelSettings(epochs=2))
 
 

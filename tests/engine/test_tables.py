@@ -70,6 +70,9 @@ def test_only_a_clear_error_comes_out_of_nonsense(tmp_path, read, text):
         ("1.5\t1,234\t3.1\n2.5\t1.0\t0.1\n", "'1,234' is not a plain number"),
         ("1,.2,.3\n.9,1,.4\n.3,.4,1\n", "not symmetric"),
         ("1,.2,.3,.5\n.2,1,.4,.1\n.3,.4,1,.7\n", "3 x 4 values.*cut off"),
+        ("1,.2,.3\n.2,1,.4\n.3,.4,1\n1.5,1.6,1.7\n", "4 x 3 values.*extra row"),
+        ("a,b,c\n#DIV/0!,2.5,3.1\n2.5,1.5,0.1\n", "line 2, column 1: '#DIV/0!'"),
+        ("a,b,c,d\n1.5 mV,2.5,3.1,1\n2.5 mV,1.5,0.1,2\n", "line 2, column 1: '1.5 mV'"),
         ("1.5,2.5\n2.1,3.5\n0.1,0.2\n", "2 regions"),
     ],
 )
@@ -131,6 +134,7 @@ def test_a_bad_row_costs_only_its_animal(tmp_path, rows, cause):
 
 
 def test_label_tables(tmp_path):
+    assert read_label_table(save(tmp_path, "index,name\n1,甫沧疚敬甫沧疚敬\n"))[0].name == "甫沧疚敬甫沧疚敬"
     snap = '# IDX\n 0 0 0 0 0 0 0 "Clear Label"\r\n 12 255 52 39 1 1 0 "Cingulate, area 2"\r\n'
     assert [(r.id, r.name) for r in read_label_table(save(tmp_path, snap))] == [(12, "Cingulate, area 2")]
     table = "Label;Hemisphere;System;Region of interest\n004;Left ;Limbic;CA1\n2.0;Right;Limbic;CA1 R\n"

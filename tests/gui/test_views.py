@@ -95,8 +95,9 @@ def test_every_view_saves_as_png(user, example_project, tmp_path, name):
     user.open(example_project)
     user.state.set_region(3)
     user.menu(f"{name} as PNG")
-    user.choose_file(tmp_path / "picture")
-    image = QImage(str(tmp_path / "picture.png"))
+    user.choose_file(tmp_path / "figure 1.2")
+    user.wait((tmp_path / "figure 1.2.png").exists)
+    image = QImage(str(tmp_path / "figure 1.2.png"))
     colours = {image.pixel(x, y) for x in range(0, image.width(), 5) for y in range(0, image.height(), 5)}
     assert image.width() >= 700
     assert len(colours) > 20

@@ -14,9 +14,11 @@ from tgal_engine.progress import Progress, Report, silent
 ROUNDS = 12
 FIRST_SWITCH_RATE = 0.05
 MAX_SWITCH_RATE = 0.9
-# How many animals' worth of weight the study as a whole has against a region's own record.
+# The weight of the wider pattern against a region's own record, in animals or in moves.
 START_SHRINKAGE = 2.0
+DESTINATION_SHRINKAGE = 1.0
 SWITCH_SHRINKAGE = 0.3
+TIMING_SHRINKAGE = 1.0
 MAX_LOG_ODDS = 30.0
 
 
@@ -25,11 +27,11 @@ class Chains:
     start: np.ndarray  # subjects x N x C
     destination: np.ndarray  # subjects x N x C
     rate: np.ndarray  # subjects x (steps - 1): how much an animal switches at each transition
-    readiness: np.ndarray  # subjects x N: a region's multiple of that rate
+    readiness: np.ndarray  # subjects x (steps - 1) x N: a region's multiple of that rate
 
     def switching(self) -> np.ndarray:
         """Subjects x (steps - 1) x N x C: the chance of a move into each community from any other."""
-        chance = np.minimum(self.rate[:, :, None] * self.readiness[:, None], MAX_SWITCH_RATE)
+        chance = np.minimum(self.rate[:, :, None] * self.readiness, MAX_SWITCH_RATE)
         return chance[..., None] * self.destination[:, None]
 
 
@@ -40,7 +42,7 @@ def decode(profiles: Profiles, probabilities: np.ndarray, report: Report = silen
         start=_from_others(probabilities[:, 0], START_SHRINKAGE),
         destination=np.full((subjects, regions, count), 1 / count),
         rate=np.full((subjects, steps - 1), FIRST_SWITCH_RATE),
-        readiness=np.ones((subjects, regions)),
+        readiness=np.ones((subjects, steps - 1, regions)),
     )
     for done in range(ROUNDS):
         report(Progress("Following regions through time", done, ROUNDS))
@@ -91,13 +93,14 @@ def forward_backward(likelihood: np.ndarray, start: np.ndarray, into: np.ndarray
 
 def _reestimate(chains: Chains, probabilities: np.ndarray, moves: np.ndarray) -> Chains:
     start = _from_others(probabilities[:, 0], START_SHRINKAGE)
-    destination = _from_others(moves.sum(1), 1.0)
+    destination = _from_others(moves.sum(1), DESTINATION_SHRINKAGE)
     moved = moves.sum(-1)
     # A region that already sits in its usual destination has had no chance to move there.
     could_move = 1 - (probabilities[:, :-1] * chains.destination[:, None]).sum(-1)
-    rate = (moved.sum(2) + 0.01) / ((could_move * chains.readiness[:, None]).sum(2) + 1)
-    seen, expected = moved.sum(1), (could_move * rate[:, :, None]).sum(1)
-    readiness = (seen.sum(0) - seen + SWITCH_SHRINKAGE) / (expected.sum(0) - expected + SWITCH_SHRINKAGE)
+    rate = (moved.sum(2) + 0.01) / ((could_move * chains.readiness).sum(2) + 1)
+    seen, expected = (own.sum(0) - own for own in (moved, could_move * rate[:, :, None]))
+    overall = (seen.sum(1, keepdims=True) + SWITCH_SHRINKAGE) / (expected.sum(1, keepdims=True) + SWITCH_SHRINKAGE)
+    readiness = overall * (seen + TIMING_SHRINKAGE) / (overall * expected + TIMING_SHRINKAGE)
     return Chains(start, destination, rate, readiness)
 
 

@@ -5,14 +5,24 @@ from dataclasses import dataclass
 import numpy as np
 
 from tgal_engine.data.regions import LabelVolume, Regions
+from tgal_engine.errors import FileError
 
 
 @dataclass(frozen=True)
 class Problem:
-    """Why an animal was left out. The message names the file and the cause."""
+    """Why an animal was left out."""
 
     subject: str
-    message: str
+    file: str
+    cause: str
+
+    @classmethod
+    def of(cls, subject: str, error: FileError) -> "Problem":
+        return cls(subject, error.path.as_posix(), error.cause)
+
+    @property
+    def message(self) -> str:
+        return f"{self.file}: {self.cause}"
 
     def __str__(self) -> str:
         return f"{self.subject} was left out. {self.message}"

@@ -28,7 +28,8 @@ def reading(path: Path, kind: str, max_bytes: int | None = None) -> Iterator[Non
     except PermissionError as error:
         raise FileError(path, "you do not have permission to read it.") from error
     except Exception as error:  # the libraries' parsers raise many unrelated types on damaged input
-        raise FileError(path, f"the file is cut off, damaged or not {kind} ({error}).") from error
+        detail = str(error).replace(str(path), path.name).rstrip(".")
+        raise FileError(path, f"the file is cut off, damaged or not {kind} ({detail}).") from error
 
 
 @contextmanager

@@ -13,6 +13,7 @@ from tgal_engine.wording import count_of
 
 INDEX_HEADINGS = frozenset({"time", "times", "seconds", "volume", "frame", "index", "timepoint", "unnamed0"})
 MIN_COUNTING_ROWS = 4
+SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])")
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +28,7 @@ def read_number_table(path: Path) -> NumberTable:
     first = next((place for place, row in enumerate(rows) if _holds_numbers(row.cells)), None)
     if first is None:
         raise FileError(path, "the table is empty, or holds no rows of numbers.")
-    above, body = rows[:first], [row for row in rows[first:] if not row.cells[0].startswith("#")]
+    above, body = rows[:first], [row for row in rows[first:] if not _is_comment(row.cells)]
     if len(body) > 1 and _is_numbered_header(body[0].cells, body[1].cells):
         above.append(body.pop(0))
     header = above[-1].cells if above else []
@@ -39,7 +40,7 @@ def read_number_table(path: Path) -> NumberTable:
     low, high = kept[0], kept[-1] + 1
     if headed:
         header = [header[low].lstrip("# "), *header[low + 1 : high]]
-    elif header and len(header) == high - low - 1 and all(header) and not header[0].startswith("#"):
+    elif header and len(header) == high - low - 1 and all(header) and not _is_comment(header):
         header = ["", *header]  # R leaves out the corner above its row names
     else:
         header = []
@@ -49,6 +50,10 @@ def read_number_table(path: Path) -> NumberTable:
     if _is_row_labels(leading, header):
         row_names, header, low = tuple(leading), header[1:], low + 1
     return NumberTable(_numbers(path, body, low, high), tuple(header) or None, row_names)
+
+
+def _is_comment(cells: list[str]) -> bool:
+    return cells[0].startswith("#") and not SPREADSHEET_ERROR.fullmatch(cells[0])
 
 
 def _is_number(cell: str) -> bool:
@@ -65,7 +70,7 @@ def _plain(cell: str) -> str:
 
 def _holds_numbers(cells: list[str]) -> bool:
     filled = [cell for cell in cells[1:] if cell]
-    return not cells[0].startswith("#") and 2 * sum(map(_is_number, filled)) > len(filled)
+    return not _is_comment(cells) and 2 * sum(map(_is_number, filled)) > len(filled)
 
 
 def _is_numbered_header(cells: list[str], below: list[str]) -> bool:
@@ -95,9 +100,9 @@ def _is_row_labels(cells: list[str], header: list[str]) -> bool:
     """Whether a first column holds names, row numbers or times, not a region."""
     if header and (not header[0] or column_key(header[0]) in INDEX_HEADINGS):
         return True
-    numeric = sum(map(_is_number, cells))
-    if numeric < len(cells) or len(cells) < MIN_COUNTING_ROWS:
-        return 2 * numeric < len(cells)
+    if len(cells) < MIN_COUNTING_ROWS or not all(map(_is_number, cells)):
+        # Measurements with a unit or other text beside them are refused later, not dropped as names.
+        return 2 * sum(_is_number(cell) or bool(re.search(r"\d[.,]\d", cell)) for cell in cells) < len(cells)
     strides = np.diff([float(_plain(cell).replace(",", ".")) for cell in cells])
     return bool(0 < strides[0] < np.inf and np.allclose(strides, strides[0]))
 

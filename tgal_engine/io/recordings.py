@@ -11,7 +11,7 @@ from tgal_engine.io.number_tables import NumberTable, read_number_table
 from tgal_engine.limits import MAX_REGIONS, MAX_STEPS, MAX_VOLUMES, MIN_REGIONS
 from tgal_engine.wording import count_of, some_of
 
-SYMMETRY_TOLERANCE = 1e-3  # of the largest value: rounding in a text file, and no more
+SYMMETRY_TOLERANCE = 2e-3  # of the range of values: rounding in a text file, and no more
 MAX_ARRAY_BYTES = 4_000_000_000
 
 
@@ -32,9 +32,12 @@ def read_recording(path: Path, must_be_matrix: bool = False) -> Recording:
     shape = table.values.shape
     if len(shape) == 3 or (len(shape) == 2 and shape[0] == shape[1] and (must_be_matrix or _is_matrix(table.values))):
         return Recording(_connectivity(path, table.values), table.column_names or _text_only(table.row_names))
-    if len(shape) != 2 or must_be_matrix or _is_cut_matrix(table.values):
+    if len(shape) != 2 or must_be_matrix or _is_ragged_matrix(table.values):
         expected = "a square matrix" if len(shape) == 2 else "signals or matrices"
-        raise FileError(path, f"it holds {' x '.join(map(str, shape))} values, which is not {expected}. Is it cut off?")
+        raise FileError(
+            path,
+            f"it holds {' x '.join(map(str, shape))} values, which is not {expected}. Is it cut off, or does it have an extra row?",
+        )
     return _signals(path, table)
 
 
@@ -70,19 +73,30 @@ def _text_only(names: tuple[str, ...] | None) -> tuple[str, ...] | None:
     return names if names and any(character.isalpha() for character in names[0]) else None
 
 
-def _asymmetry(matrix: np.ndarray) -> float:
-    finite = np.where(np.isfinite(matrix) & ~np.eye(len(matrix), dtype=bool), matrix, 0).astype(float)
-    return float(np.abs(finite - finite.T).max(initial=0) / max(np.abs(finite).max(initial=0), 1e-30))
+def _mirrored_pairs(square: np.ndarray) -> np.ndarray:
+    """2 x pairs: the values on each side of the diagonal, where both are known."""
+    upper = np.triu_indices(len(square), 1)
+    pairs = np.array([square[upper], square.T[upper]], float)
+    return pairs[:, np.isfinite(pairs).all(0)]
+
+
+def _is_symmetric(square: np.ndarray) -> bool:
+    pairs = _mirrored_pairs(square)
+    return (
+        bool(np.abs(pairs[0] - pairs[1]).max(initial=0) <= SYMMETRY_TOLERANCE * np.ptp(pairs)) if pairs.size else True
+    )
 
 
 def _is_matrix(square: np.ndarray) -> bool:
     """A square table is connectivity if it is symmetric or has one value down its diagonal."""
-    return _asymmetry(square) <= SYMMETRY_TOLERANCE or len(np.unique(np.diag(square))) == 1
+    return _is_symmetric(square) or len(np.unique(np.diag(square))) == 1
 
 
-def _is_cut_matrix(values: np.ndarray) -> bool:
-    corner = values[:, : len(values)]
-    return MIN_REGIONS <= len(values) < values.shape[1] and np.ptp(corner) > 0 and _asymmetry(corner) == 0
+def _is_ragged_matrix(values: np.ndarray) -> bool:
+    """A matrix that has lost or gained rows or columns, which must not pass for signals."""
+    side = min(values.shape)
+    corners = (values[:side, :side], values[-side:, -side:])
+    return any(len(np.unique(_mirrored_pairs(corner))) >= MIN_REGIONS and _is_symmetric(corner) for corner in corners)
 
 
 def _connectivity(path: Path, values: np.ndarray) -> np.ndarray:
@@ -100,9 +114,10 @@ def _connectivity(path: Path, values: np.ndarray) -> np.ndarray:
         for half in (upper, upper.T):
             if not filled[half].any():  # only the other triangle was saved
                 matrix[half] = matrix.T[half]
-        if _asymmetry(matrix) > SYMMETRY_TOLERANCE:
+        if not _is_symmetric(matrix):
             which = f"the matrix of step {step}" if len(matrices) > 1 else "the matrix"
             raise FileError(path, f"{which} is not symmetric, so it is not undirected connectivity.")
+        matrix[np.isnan(matrix.T)] = np.nan
         # Other tools write zeros for a region that has no data.
         absent = ~((filled | filled.T) & (upper | upper.T)).any(1)
         matrix[absent] = matrix[:, absent] = np.nan

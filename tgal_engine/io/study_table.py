@@ -32,7 +32,7 @@ class Entry:
     subject: str
     group: str
     files: tuple[Path, ...]
-    titles: tuple[str, ...]  # the files as a project may name them: never with an absolute path
+    titles: tuple[str, ...]
     steps: tuple[int, ...] | None
     tr: float | None
     injection: int | None
@@ -66,7 +66,7 @@ def read_study_table(path: Path) -> StudyTable:
         try:
             entries.append(_entry(path, name, rows))
         except FileError as error:
-            problems.append(Problem(name, str(error)))
+            problems.append(Problem.of(name, error))
     notes = tuple(
         f"The column '{column}' is not applied: signals are only detrended within each step."
         for column in UNUSED_COLUMNS
@@ -103,10 +103,11 @@ def _entry(path: Path, name: str, rows: Records) -> Entry:
     if injection is not None and injection < 1:
         raise FileError(path, f"line {line}: 'injection' must be at least 1, or empty; not {cell}.")
     ordered = tuple(files[step] for step in steps or [None])
-    titles = tuple(_title(file, path.parent) for file in ordered)
+    titles = tuple(file_title(file, path.parent) for file in ordered)
     return Entry(name, only("group")[1] or NO_GROUP, ordered, titles, steps, tr, injection)
 
 
-def _title(file: Path, folder: Path) -> str:
-    inside = file.is_relative_to(folder) and ".." not in file.relative_to(folder).parts
+def file_title(file: Path, folder: Path) -> str:
+    """A file as a project may name it: relative to the study's folder, and never with an absolute path."""
+    inside = file.is_relative_to(folder) and file.is_absolute() == folder.is_absolute()
     return file.relative_to(folder).as_posix() if inside else file.name

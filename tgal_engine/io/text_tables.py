@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-import charset_normalizer
+from bs4 import UnicodeDammit
 
 from tgal_engine.errors import FileError
 from tgal_engine.io.files import reading, writing
@@ -27,10 +27,10 @@ def read_text(path: Path) -> str:
     with reading(path, "a text table", MAX_TABLE_BYTES):
         if path.suffix.lower() in (".xlsx", ".xls", ".ods"):
             raise FileError(path, "workbooks are not read. Save the sheet as CSV or tab-separated text.")
-        text = charset_normalizer.from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
-        if text is None or "\0" in str(text):
+        text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"]).unicode_markup
+        if text is None or "\0" in text:
             raise FileError(path, "this is not a text table.")
-        return str(text)
+        return text
 
 
 def read_rows(path: Path) -> list[Row]:
@@ -90,7 +90,7 @@ def read_records(
             continue
         if any(cells[len(keys) :]):
             raise FileError(path, f"line {line} has more cells than the header. Put quotes around text with a comma.")
-        padded = cells + [""] * len(keys)
+        padded = [cell.replace("\N{NO-BREAK SPACE}", " ") for cell in cells] + [""] * len(keys)
         records.append((line, dict.fromkeys(columns, "") | {field: padded[place] for field, place in places.items()}))
     if not records:
         raise FileError(path, "the table has a header but no rows.")

@@ -15,7 +15,7 @@ from tgal_engine.io.atlases import read_atlas
 from tgal_engine.io.images import is_image, open_image
 from tgal_engine.io.recordings import read_recording
 from tgal_engine.io.scans import extract_signals
-from tgal_engine.io.study_table import Entry, read_study_table
+from tgal_engine.io.study_table import Entry, file_title, read_study_table
 from tgal_engine.limits import MIN_REGIONS
 from tgal_engine.pipeline.matching import Loaded, in_order_of, keep_majority, match_regions
 from tgal_engine.pipeline.refusals import none_left
@@ -49,6 +49,7 @@ def load_study(
     problems = (*listing.problems, *(outcome for outcome in outcomes if isinstance(outcome, Problem)), *odd)
     if not loaded:
         raise none_left(problems)
+    problems = tuple(replace(problem, file=file_title(Path(problem.file), path.parent)) for problem in problems)
     regions, subjects = match_regions(loaded, known, image or names)
 
     notes = list(listing.notes)
@@ -84,7 +85,7 @@ def _read_all(entries: tuple[Entry, ...], atlas: Atlas | None, readers: int, rep
             advanced(0)
             return _read_scan(entry, atlas, advanced) if is_image(entry.files[0]) else _read_tables(entry)
         except FileError as error:
-            return Problem(entry.subject, str(error))
+            return Problem.of(entry.subject, error)
         finally:
             shares[place] = 1
 

@@ -31,7 +31,7 @@ def keep_majority(loaded: list[Loaded], atlas: Atlas | None) -> tuple[list[Loade
     problems: list[Problem] = []
 
     def refuse(item: Loaded, error: FileError) -> None:
-        problems.append(Problem(item.subject.name, str(error)))
+        problems.append(Problem.of(item.subject.name, error))
 
     def agree_on(describe: Callable[[Loaded], str], tie_break: Hashable = None) -> None:
         nonlocal loaded

@@ -33,7 +33,7 @@ def build_networks(study: Study, settings: NetworkSettings | None = None, report
             _check_matrices(subject, matrices[len(kept)])
             kept.append(subject)
         except FileError as error:
-            problems.append(Problem(subject.name, str(error)))
+            problems.append(Problem.of(subject.name, error))
     if not kept:
         raise none_left([*study.problems, *problems])
     matrices = matrices[: len(kept)]

@@ -4,8 +4,9 @@ from collections import Counter
 from dataclasses import replace
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, QTimer
 from PySide6.QtWidgets import (
+    QAbstractSpinBox,
     QComboBox,
     QDoubleSpinBox,
     QFormLayout,
@@ -125,8 +126,22 @@ class SettingsPanel(Follower):
             field.currentIndexChanged.connect(lambda: self._apply(name))
         else:
             field.setKeyboardTracking(False)
+            field.installEventFilter(self)
             field.valueChanged.connect(lambda: self._apply(name))
         self._form.addRow(title, field)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:  # noqa: N802
+        """Typing replaces a field's text; digits added to 'Automatic' would be refused without a word."""
+        if event.type() == QEvent.Type.FocusIn and isinstance(watched, QAbstractSpinBox):
+            QTimer.singleShot(0, watched, watched.selectAll)
+        return False
+
+    def start_training(self) -> None:
+        """With any number that is typed but not yet entered."""
+        for field in self.fields.values():
+            if isinstance(field, QAbstractSpinBox):
+                field.interpretText()
+        self._workflows.train()
 
     def redraw(self, changes: Change) -> None:
         project = self.state.project
@@ -205,7 +220,7 @@ class SettingsPanel(Follower):
         self.train.setEnabled(self._is_training() or self._workflows.can_train)
 
     def _train_or_cancel(self) -> None:
-        (self._workflows.runner.cancel if self._is_training() else self._workflows.train)()
+        (self._workflows.runner.cancel if self._is_training() else self.start_training)()
 
 
 def _summary(project: Project) -> str:

@@ -44,6 +44,7 @@ class Timeline(Follower):
                 self.scope.addItems([scope.title for scope in state.scopes])
             self.slider.setValue(state.step)
         self.scope.setCurrentIndex(state.scopes.index(state.scope) if state.scope else -1)
+        self.scope.setEnabled(bool(state.scopes))
         self.play.setEnabled(state.steps > 1)
         self.play.setText("Pause" if state.playing else "Play")
         if state.playing != self._clock.isActive():

@@ -9,6 +9,7 @@ from tgal_gui.widgets.tables import read_only_table
 from tgal_gui.widgets.text import label
 
 HEADINGS = ("Animal", "Group", "Data", "Volumes used", "File")
+MAX_COLUMN_WIDTH = 240
 
 
 class AnimalsView(Card):
@@ -41,7 +42,9 @@ class AnimalsView(Card):
         for place, row in enumerate(rows):
             for column, text in enumerate(row):
                 self.table.setItem(place, column, QTableWidgetItem(text))
-        self.table.resizeColumnsToContents()
+        for column in range(len(HEADINGS) - 1):
+            self.table.resizeColumnToContents(column)
+            self.table.setColumnWidth(column, min(self.table.columnWidth(column) + 24, MAX_COLUMN_WIDTH))
         self.table.setColumnHidden(HEADINGS.index("Volumes used"), not layouts)
         self.notes.setPlainText("\n\n".join([*map(str, project.problems), "\n".join(describe(project))]))
         self.caption.setText(self.state.caption(scope=False, step=False))

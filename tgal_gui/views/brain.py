@@ -29,6 +29,7 @@ ANGLES = {
 
 class BrainView(Card):
     follows = Change.SHOWN | Change.REGION
+    turn = 1
 
     def __init__(self, state: AppState) -> None:
         super().__init__(state, "Brain")

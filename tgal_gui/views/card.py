@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QHBoxLayout, QToolButton, QVBoxLayout, QWidget
 
 from tgal_gui.follower import Follower
 from tgal_gui.state import AppState
-from tgal_gui.widgets.pictures import picture_of
+from tgal_gui.widgets.pictures import PICTURE_SCALE, picture_of
 from tgal_gui.widgets.text import label
 
 
@@ -42,12 +42,17 @@ class Card(Follower):
         self._controls.append(control)
         self._header.insertWidget(1, control)
 
+    def set_line_scale(self, scale: float) -> None:
+        """pyqtgraph's pens are measured in device pixels, so a view with plots must widen them for a picture."""
+
     def capture(self, captured: Callable[[QImage], None]) -> None:
         self.catch_up()
         shown = [control for control in self._controls if not control.isHidden()]
         for control in shown:
             control.hide()
+        self.set_line_scale(PICTURE_SCALE)
         image = picture_of(self)
+        self.set_line_scale(self.devicePixelRatioF())
         for control in shown:
             control.show()
         captured(image)

@@ -27,6 +27,7 @@ TERMS = {
 class LossView(Card):
     follows = Change.LOSSES | Change.RESULT | Change.STUDY
     redraw_delay = 100
+    turn = 1
 
     def __init__(self, state: AppState) -> None:
         super().__init__(state, "Training loss")
@@ -61,18 +62,23 @@ class LossView(Card):
             status = f"epoch {len(live)} of {epochs}" if live else "getting ready"
         elif result:
             history, epochs = result.losses, result.settings.epochs
-            status = f"each term over {epochs} epochs on {result.device}, seed {result.settings.seed}"
-        for term, plot in self._plots.items():
-            if Change.THEME in changes:
-                restyle(plot)
-                self.curves[term].setPen(current_theme().accent, width=2)
+            status = f"{epochs} epochs on {result.device}, seed {result.settings.seed}"
+        if Change.THEME in changes:
+            self.set_line_scale(self.devicePixelRatioF())
+        for term in TERMS:
             self._draw_term(term, history.get(term, np.empty(0)), epochs)
         self.caption.setText(" · ".join(filter(None, [self.state.caption(scope=False, step=False), status])))
 
+    def set_line_scale(self, scale: float) -> None:
+        for term, plot in self._plots.items():
+            restyle(plot, scale)
+            self.curves[term].setPen(current_theme().accent, width=2 * scale)
+
     def _draw_term(self, term: str, values: np.ndarray, epochs: int) -> None:
         plot = self._plots[term]
+        plot.getPlotItem().setVisible(len(values) > 0)
         self.curves[term].setData(np.arange(1, len(values) + 1), values)
         low, high = (math.floor(100 * values.min()), math.floor(100 * values.max()) + 1) if len(values) else (0, 100)
         plot.setRange(xRange=(0, epochs), yRange=(low / 100, high / 100), padding=0.02)
-        plot.getAxis("left").setTicks([[(end / 100, f"{end / 100:.2f}") for end in (low, high) if len(values)]])
+        plot.getAxis("left").setTicks([[(end / 100, f"{end / 100:.2f}") for end in (low, high)]])
         plot.getAxis("bottom").setTicks([[(epoch, str(epoch)) for epoch in (0, epochs)]])

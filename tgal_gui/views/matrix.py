@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt, QTimer
 from PySide6.QtGui import QPainterPath
 from PySide6.QtWidgets import QComboBox, QGraphicsPathItem
 
@@ -20,7 +20,8 @@ from tgal_gui.widgets.text import show_hover
 BY_COMMUNITY, BY_ANATOMY = "By community", "By anatomy"
 STRIP = 0.03  # the width of the community colours along the edges, as a share of the matrix's
 NAME_WIDTH = 96
-SAMPLED_VALUES = 100_000
+SAMPLED_VALUES = 20_000
+UNSIGNED_COLOURS, SIGNED_COLOURS = (pyqtgraph.colormap.get(name) for name in ("viridis", "CET-D1"))
 
 
 def colour_range(networks: Networks) -> tuple[float, float]:
@@ -34,6 +35,7 @@ def colour_range(networks: Networks) -> tuple[float, float]:
 
 class MatrixView(Card):
     follows = Change.SHOWN | Change.REGION
+    turn = 2
 
     def __init__(self, state: AppState) -> None:
         super().__init__(state, "Connectivity")
@@ -59,8 +61,11 @@ class MatrixView(Card):
         self._bar.axis.setWidth(36)
         self.plot.getPlotItem().layout.setContentsMargins(0, 8, 0, 8)
         self.plot.hideAxis("bottom")
-        self._box.sigRangeChanged.connect(self._label_rows)
-        self._box.sigResized.connect(self._label_rows)
+        # Labels change the axis's width, which pyqtgraph ignores in the middle of a layout.
+        relabel = QTimer(self, singleShot=True)
+        relabel.timeout.connect(self._label_rows)
+        for signal in (self._box.sigRangeChanged, self._box.sigResized):
+            signal.connect(lambda: relabel.start())
         self.plot.scene().sigMouseMoved.connect(self._hover)
         self.plot.scene().sigMouseClicked.connect(self._click)
         self.body.addWidget(self.plot, 1)
@@ -68,11 +73,12 @@ class MatrixView(Card):
     def redraw(self, changes: Change) -> None:
         state = self.state
         if Change.THEME in changes:
-            restyle(self.plot, self._bar.axis, self._bar.getAxis("left"))
+            restyle(self.plot, 1, self._bar.axis, self._bar.getAxis("left"))
             self.plot.getAxis("left").setPen(None)
         self.plot.getPlotItem().setVisible(state.networks is not None)
         if state.networks is None:
             self.order = np.empty(0, int)
+            self.sorting.setEnabled(False)
             self.caption.setText("No networks yet")
             return
         if Change.RESULT in changes or Change.STUDY in changes:
@@ -84,11 +90,16 @@ class MatrixView(Card):
             self._set_scale(state.networks)
             self._show_whole()
         self._mark_selection()
+        self.set_line_scale(self.devicePixelRatioF())
         self.caption.setText(state.caption())
+
+    def set_line_scale(self, scale: float) -> None:
+        self._outlines.setPen(pyqtgraph.mkPen("#202830" if self._bar.levels()[0] < 0 else "#ffffff", width=scale))
+        self._cross.setPen(pyqtgraph.mkPen("#ff4f9a", width=scale))
 
     def _set_scale(self, networks: Networks) -> None:
         low, high = colour_range(networks)
-        self._bar.setColorMap(pyqtgraph.colormap.get("CET-D1" if low < 0 else "viridis"))
+        self._bar.setColorMap(SIGNED_COLOURS if low < 0 else UNSIGNED_COLOURS)
         self._bar.setLevels((low, high))
         measure = MEASURES[networks.settings.measure] if networks.layouts else "Connectivity"
         floor = f" (noise: {networks.noise_floor:.2f})" if networks.noise_floor else ""
@@ -116,6 +127,8 @@ class MatrixView(Card):
         colours, width = self.state.colours()[order], STRIP * size
         self._left.setImage(colours[:, None], levels=(0, 255), rect=(-1.3 * width, 0, width, size))
         self._bottom.setImage(colours[None], levels=(0, 255), rect=(0, size + 0.3 * width, size, width))
+        for strip in (self._left, self._bottom):
+            strip.setVisible(labels is not None)
         self._blocks, start, outlines = [], 0, QPainterPath()
         for title, members in groupby(titles):
             count = len(list(members))
@@ -124,7 +137,6 @@ class MatrixView(Card):
                 outlines.addRect(start, start, count, count)
             start += count
         self._outlines.setPath(outlines)
-        self._outlines.setPen(pyqtgraph.mkPen("#202830" if np.nanmin(matrix) < 0 else "#ffffff"))
         self._label_rows()
 
     def _label_rows(self) -> None:
@@ -133,9 +145,10 @@ class MatrixView(Card):
         if study is None or len(self.order) != len(study.regions):
             return
         top, bottom = self._box.viewRange()[1]
-        # Judged by height alone: the names' own width changes the plot's, and would flicker the choice.
-        line = 0.8 * metrics.height() * (bottom - top) / max(self._box.height(), 1)
-        if line <= 1 or not self._blocks:
+        lines = max(self._box.height(), 1) / (0.8 * metrics.height())
+        line = (bottom - top) / lines
+        # Judged by the zoom asked for: names narrow the plot and so change the range on show, which would flicker.
+        if self._box.targetRect().height() <= lines or not self._blocks:
             places = range(max(int(top), 0), min(int(bottom) + 1, len(self.order)))
             elide = Qt.TextElideMode.ElideMiddle  # a name's end gives its side
             wanted = [(place + 0.5, study.regions[self.order[place]].name) for place in places]
@@ -157,7 +170,6 @@ class MatrixView(Card):
             cross.addRect(0, place, size, 1)
             cross.addRect(place, 0, 1, size)
         self._cross.setPath(cross)
-        self._cross.setPen(pyqtgraph.mkPen("#ff4f9a"))
 
     def _cell_at(self, position: QPointF) -> tuple[int, int] | None:
         point, size = self._box.mapSceneToView(position), len(self.order)

@@ -1,6 +1,7 @@
 """The selected region's community at each step."""
 
 import numpy as np
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHeaderView, QTableWidgetItem
 
 from tgal_engine.palette import COLOURS, community_name
@@ -20,6 +21,8 @@ class RegionView(Card):
         self.table = read_only_table(HEADINGS)
         self.table.setToolTip("<p>For a group, the likeliest community and its mean probability over the animals.</p>")
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.table.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.table.setAutoScroll(False)
         self.table.cellClicked.connect(state.set_step)
         self.body.addWidget(self.table, 1)
 
@@ -44,8 +47,9 @@ class RegionView(Card):
                 community.setToolTip(community_name(label))
                 self.table.setItem(step, 0, QTableWidgetItem(f"{step + 1} {state.phase(step)}".strip()))
                 self.table.setItem(step, 1, community)
-                self.table.setItem(step, 2, QTableWidgetItem(f"{chance:.2f}{', no data' * inferred[step]}"))
+                self.table.setItem(step, 2, QTableWidgetItem(f"{chance:.2f}{' *' * inferred[step]}"))
             self.table.selectRow(state.step)
+            lines.append("* inferred: the region had no data" * any(inferred))
         else:
             lines.append("Train to see its community at each step.")
         self.caption.setText("\n".join(filter(None, lines)))
