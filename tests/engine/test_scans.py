@@ -60,6 +60,13 @@ def test_regions_that_no_scan_reaches_are_listed(tmp_path):
     assert "Region 99" in study.notes[0]
 
 
+def test_an_atlas_of_a_few_small_regions_is_enough(tmp_path):
+    labels = np.zeros_like(LABELS)
+    labels[3, 3, 3:6] = 1, 2, 3
+    study = load(tmp_path, nibabel.Nifti1Image(DATA, AFFINE), labels=labels)
+    assert np.array_equal(study.subjects[0].data, DATA[3, 3, 3:6].T)
+
+
 def test_the_tr_comes_from_the_table_then_the_sidecar_then_the_header(tmp_path):
     def tr_of(**columns):
         subject = load(tmp_path, scan, **columns).subjects[0]

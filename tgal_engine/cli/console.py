@@ -3,7 +3,6 @@
 import threading
 from typing import Self, TextIO
 
-from tgal_engine.errors import Cancelled
 from tgal_engine.progress import Progress
 
 
@@ -11,20 +10,16 @@ class ConsoleReport:
     def __init__(self, stream: TextIO) -> None:
         self._stream, self._live = stream, stream.isatty()
         self._stage = self._shown = ""
-        self._closed = False
         self._lock = threading.Lock()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *error: object) -> None:
-        self._closed = True
         self._show("")
 
     def __call__(self, progress: Progress) -> None:
         with self._lock:
-            if self._closed:  # stops readers that are still at work after Ctrl+C
-                raise Cancelled
             if progress.device:
                 self.say(f"{progress.stage} on {progress.device}")
             elif progress.stage != self._stage and not self._live:

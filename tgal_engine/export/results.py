@@ -55,16 +55,16 @@ def write_results(project: Project, folder: str | PathLike[str], report: Report 
     with writing(folder / "connectivity.npy") as file:
         np.save(file, project.networks.matrices)
     write_series(folder / "series", project.study, report)
-    _write_summary(folder, project)
+    _write_summary(folder / "summary.txt", project)
 
 
 def write_extraction(study: Study, folder: str | PathLike[str], report: Report = silent) -> None:
     if not any(subject.from_scan for subject in study.subjects):
         raise FileError(study.subjects[0].files[0], "it is not a scan, so there are no signals to extract.")
     write_series(Path(folder) / "series", study, report)
-    _write_summary(Path(folder) / "series", Project(study))
+    _write_summary(Path(folder) / "extraction.txt", Project(study))
 
 
-def _write_summary(folder: Path, project: Project) -> None:
-    with writing(folder / "summary.txt") as file:
+def _write_summary(path: Path, project: Project) -> None:
+    with writing(path) as file:
         file.write("".join(f"{line}\n" for line in (*describe(project), *project.problems)).encode())

@@ -34,10 +34,8 @@ def read_recording(path: Path, must_be_matrix: bool = False) -> Recording:
         return Recording(_connectivity(path, table.values), table.column_names or _text_only(table.row_names))
     if len(shape) != 2 or must_be_matrix or _is_ragged_matrix(table.values):
         expected = "a square matrix" if len(shape) == 2 else "signals or matrices"
-        raise FileError(
-            path,
-            f"it holds {' x '.join(map(str, shape))} values, which is not {expected}. Is it cut off, or does it have an extra row?",
-        )
+        cause = f"it holds {' x '.join(map(str, shape))} values, which is not {expected}"
+        raise FileError(path, f"{cause}. Is it cut off, or does it have an extra row?")
     return _signals(path, table)
 
 

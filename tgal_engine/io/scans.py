@@ -12,7 +12,7 @@ from tgal_engine.limits import MAX_SCAN_VOXELS, MAX_VOLUMES
 
 PIECE_VOXELS = 2**20
 MIN_COVERAGE = 0.25  # of the atlas's volume; slabs of a few slices are common
-MIN_FILLING = 0.01  # of the scan's voxels; less means that the two differ in scale
+MAX_FIELD_RATIO = 100  # of the two fields of view; voxel sizes multiplied by 10 give about 1000
 REGISTER_FIRST = "Register the scan to the atlas first, and check that both headers use the same millimetres."
 
 
@@ -24,20 +24,24 @@ def extract_signals(
     voxels, volumes = math.prod(scan.shape[:3]), scan.shape[3]
     rows = regions.rows_of(volume.sample(scan.shape[:3], scan.affine).ravel(order="F"))
     labelled = np.flatnonzero(rows >= 0)
-    if len(labelled) < MIN_FILLING * voxels:
-        share = len(labelled) / voxels
-        raise FileError(scan.path, f"only {share:.1%} of the scan lies inside the atlas. {REGISTER_FIRST}")
+    voxel_volume = abs(np.linalg.det(scan.affine))
+    if voxels * voxel_volume > MAX_FIELD_RATIO * math.prod(volume.shape) * volume.voxel_volume:
+        raise FileError(scan.path, f"it is many times the size of the atlas. {REGISTER_FIRST}")
+    voxel_share = voxel_volume / volume.labelled_volume()
+    _check_coverage(scan, len(labelled) * voxel_share)
     labelled = labelled[np.argsort(rows[labelled], kind="stable")]
     reached, starts, sizes = np.unique(rows[labelled], return_index=True, return_counts=True)
 
     signals, done = np.full((volumes, len(regions)), np.nan), 0
+    with_signal = np.zeros(len(labelled), bool)
     for piece in scan.pieces(voxels * max(PIECE_VOXELS // voxels, 1)):
         advanced(done / volumes)
         values = piece.reshape(-1, voxels).take(labelled, axis=1)
-        if done == 0:
-            _check_coverage(scan, values, volume)
+        if np.count_nonzero(with_signal) * voxel_share < MIN_COVERAGE:
+            with_signal |= (np.isfinite(values) & (values != 0)).any(0)
         signals[done : done + len(values), reached] = scan.scaled(_means(values, starts, sizes))
         done += len(values)
+    _check_coverage(scan, np.count_nonzero(with_signal) * voxel_share)
     return signals
 
 
@@ -49,9 +53,7 @@ def _check_shape(scan: Image) -> None:
         raise FileError(scan.path, f"it is {' x '.join(map(str, scan.shape))}, past the limit of {limit}.")
 
 
-def _check_coverage(scan: Image, values: np.ndarray, volume: LabelVolume) -> None:
-    with_signal = np.count_nonzero((np.isfinite(values) & (values != 0)).any(0))
-    coverage = with_signal * abs(np.linalg.det(scan.affine)) / volume.labelled_volume()
+def _check_coverage(scan: Image, coverage: float) -> None:
     if coverage < MIN_COVERAGE:
         raise FileError(scan.path, f"its signal covers only {coverage:.0%} of the atlas. {REGISTER_FIRST}")
 
