@@ -16,7 +16,7 @@ from tgal_gui.workspace import Workspace
 
 APP_NAME = "TGAL Studio"
 STARTING_SIZE = QSize(1500, 880)
-SMALLEST_SIZE = QSize(1024, 600)
+SMALLEST_SIZE = QSize(1200, 620)
 
 
 class MainWindow(QMainWindow):
@@ -35,7 +35,8 @@ class MainWindow(QMainWindow):
         self.setStatusBar(self.status)
         self.setWindowTitle(APP_NAME)
         self.setAcceptDrops(True)
-        self.resize(STARTING_SIZE.boundedTo(self.screen().availableSize() * 0.96).expandedTo(SMALLEST_SIZE))
+        self.setMinimumSize(SMALLEST_SIZE)
+        self.resize(STARTING_SIZE.boundedTo(self.screen().availableSize() * 0.96))
         self._rehearse_workspace()
 
         self.start_page.example.clicked.connect(self.commands.open_example)

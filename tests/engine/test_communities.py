@@ -79,6 +79,11 @@ def test_a_region_without_data_is_inferred_and_marked():
     assert any("rat0 has no data" in note and "Area 11" in note for note in project.notes)
 
 
+def test_communities_that_stay_empty_are_not_counted():
+    result = analyse(study_of(plant(noise=0.1)[0]), model=ModelSettings(communities=10)).result
+    assert result.count == len(np.unique(result.labels)) < 10
+
+
 def test_more_communities_than_regions_are_refused():
     with pytest.raises(TgalError, match="6 regions cannot form 7"):
         analyse(study_of(plant(regions=6)[0]), model=ModelSettings(communities=7))

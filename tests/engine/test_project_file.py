@@ -39,7 +39,7 @@ def rewrite(path, edit):
 
 def contents(value):
     if dataclasses.is_dataclass(value):
-        return {name: contents(part) for name, part in vars(value).items()}
+        return {field.name: contents(getattr(value, field.name)) for field in dataclasses.fields(value)}
     return [contents(part) for part in value] if isinstance(value, tuple) else value
 
 

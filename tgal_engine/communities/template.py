@@ -21,6 +21,7 @@ def score_counts(centred: np.ndarray, rng: np.random.Generator, report: Report =
     flat = centred.reshape(-1, *centred.shape[2:])
     # A chequerboard over animals and steps gives each half some of every animal and every step.
     odd = (np.indices(centred.shape[:2]).sum(0) % 2).ravel().astype(bool)
+    # A study of one matrix has nothing to hold out, and is scored on itself.
     halves = [flat.mean(0, where=half[:, None, None]) for half in (odd, ~odd)] if odd.any() else [flat[0]] * 2
     spectra = [_spectrum(half) for half in halves]
     scores: dict[int, float] = {}

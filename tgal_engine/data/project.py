@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -67,11 +68,12 @@ class Result:
     device: str
     notes: tuple[str, ...] = ()
 
-    @property
+    @cached_property
     def count(self) -> int:
-        return int(self.probabilities.shape[-1])
+        """The communities that have members, which may be fewer than were asked for."""
+        return int(self.labels.max()) + 1
 
-    @property
+    @cached_property
     def labels(self) -> np.ndarray:
         """Subjects x steps x N, counted from 0."""
         return self.probabilities.argmax(-1)

@@ -55,7 +55,8 @@ def _find_communities(networks: Networks, regions: Regions, settings: ModelSetti
     if count is None:
         scores = score_counts(profiles.centred, np.random.default_rng(settings.seed), report)
         count = best_count(scores)
-        notes.append(f"{count} communities fitted held-out matrices best, of the {min(scores)} to {max(scores)} tried.")
+        judged = "held-out matrices" if networks.matrices.shape[:2] != (1, 1) else "the one matrix"
+        notes.append(f"Of 2 to {max(scores)} communities, {count} fitted {judged} best (r = {scores[count]:.2f}).")
     template = find_template(profiles.centred.mean((0, 1)), count, np.random.default_rng(settings.seed))
 
     report(Progress("Starting PyTorch"))

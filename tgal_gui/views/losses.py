@@ -43,7 +43,7 @@ class LossView(Card):
             plot.getPlotItem().layout.setContentsMargins(0, 7, 8, 0)
             name = label(term.capitalize(), wrap=True)
             name.setAlignment(Qt.AlignmentFlag.AlignCenter)
-            name.setContentsMargins(20, 0, 0, 0)
+            name.setContentsMargins(10, 0, 0, 0)
             for row, widget in enumerate((name, plot)):
                 widget.setToolTip(f"<p>{TERMS[term]}</p>")
                 grid.addWidget(widget, row, column)
