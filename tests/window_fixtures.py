@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFileDialog, QLineEdit, QMessageBox
 
 from tests.planted import plant, write_study
 from tgal_engine import ModelSettings, analyse, save_project, simulate_example
+from tgal_gui.follower import Follower
 from tgal_gui.theme import LIGHT, apply_theme
 from tgal_gui.window import MainWindow
 
@@ -29,7 +30,8 @@ class User:
 
     def rest(self):
         self.wait(lambda: self.window.workflows.runner.job is None)
-        self.qtbot.wait(150)
+        self.wait(lambda: all(view.up_to_date for view in self.window.findChildren(Follower)))
+        self.qtbot.wait(50)
 
     def open(self, path):
         self.window.commands.open(path)

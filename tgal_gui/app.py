@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from tgal_gui.window import MainWindow
 
 # How long a worker may keep the interpreter from the window. Painting asks for it hundreds of times.
-SWITCH_INTERVAL = 0.0002
+SWITCH_INTERVAL = 0.00005
 
 
 def open_window() -> "MainWindow":
@@ -47,15 +47,20 @@ def open_window() -> "MainWindow":
 
 
 def _keep_collections_short(window: "MainWindow") -> None:
-    """A full collection stops every thread. Modules last as long as the program, so it need not visit them."""
+    """A full collection stops every thread. Until torch is in, what survives one is modules: set it aside."""
 
-    def freeze_once_torch_is_loaded(progress: Progress) -> None:
-        if progress.device:
+    def set_survivors_aside(phase: str, details: dict[str, int]) -> None:
+        if phase == "stop" and details["generation"] == 2:
             gc.freeze()
-            window.workflows.runner.progressed.disconnect(freeze_once_torch_is_loaded)
+
+    def stop_once_torch_is_loaded(progress: Progress) -> None:
+        if progress.device and set_survivors_aside in gc.callbacks:
+            gc.freeze()
+            gc.callbacks.remove(set_survivors_aside)
 
     gc.freeze()
-    window.workflows.runner.progressed.connect(freeze_once_torch_is_loaded)
+    gc.callbacks.append(set_survivors_aside)
+    window.workflows.runner.progressed.connect(stop_once_torch_is_loaded)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

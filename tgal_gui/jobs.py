@@ -38,7 +38,7 @@ class _JobThread(QThread):
         try:
             self.outcome = self.job.work(self._report)
         except (Cancelled, TgalError) as error:
-            self.outcome = error
+            self.outcome = error.with_traceback(None)  # its frames hold the job's arrays
         except Exception as error:
             logging.getLogger(__name__).exception("%s failed", self.job.title)
             self.outcome = TgalError(f"An unexpected error occurred ({type(error).__name__}: {error}).")

@@ -164,7 +164,9 @@ class AppState(QObject):
         self._set("step", max(min(step, self.steps - 1), 0), Change.STEP)
 
     def set_region(self, row: int | None) -> None:
-        self._set("region", row, Change.REGION)
+        # For a moment after a study opens, a click can come from a view that still shows the last one.
+        if row is None or (self.study and row < len(self.study.regions)):
+            self._set("region", row, Change.REGION)
 
     def set_playing(self, playing: bool) -> None:
         self._set("playing", playing and self.steps > 1, Change.PLAYING)

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import nibabel
 import numpy as np
 from isal import igzip
 
@@ -69,6 +68,8 @@ class Image:
 
 def open_image(path: Path) -> Image:
     """Reads the header only."""
+    import nibabel  # slow to import, and many studies have no image
+
     with reading(path, KIND):
         image = nibabel.load(path)
         if not isinstance(image, nibabel.Nifti1Pair):

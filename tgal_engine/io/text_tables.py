@@ -7,8 +7,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from bs4 import UnicodeDammit
-
 from tgal_engine.errors import FileError
 from tgal_engine.io.files import reading, writing
 from tgal_engine.limits import MAX_TABLE_BYTES
@@ -24,6 +22,8 @@ class Row(NamedTuple):
 
 
 def read_text(path: Path) -> str:
+    from bs4 import UnicodeDammit  # slow to import, and the window opens without it
+
     with reading(path, "a text table", MAX_TABLE_BYTES):
         if path.suffix.lower() in (".xlsx", ".xls", ".ods"):
             raise FileError(path, "workbooks are not read. Save the sheet as CSV or tab-separated text.")

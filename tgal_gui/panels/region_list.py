@@ -47,6 +47,7 @@ class RegionList(Follower):
             self.list.setCurrentRow(-1 if self.state.region is None else self.state.region)
 
     def _filter(self, text: str) -> None:
+        self.catch_up()
         words = text.casefold().split()
         for row, region in enumerate(self.state.study.regions if self.state.study else ()):
             self.list.setRowHidden(row, not all(word in f"{region.name} {region.system}".casefold() for word in words))

@@ -27,7 +27,7 @@ class Timeline(Follower):
         self.scope.setToolTip("A group's consensus, or one animal")
         self.scope.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.scope.setMinimumContentsLength(15)
-        self.scope.activated.connect(lambda place: state.set_scope(state.scopes[place]))
+        self.scope.activated.connect(self._choose_scope)
         self._clock = QTimer(self, interval=STEP_MS)
         self._clock.timeout.connect(lambda: state.set_step((state.step + 1) % max(state.steps, 1)))
         row = QHBoxLayout(self)
@@ -52,6 +52,10 @@ class Timeline(Follower):
 
     def shut_down(self) -> None:
         self._clock.stop()
+
+    def _choose_scope(self, place: int) -> None:
+        if self.up_to_date:  # otherwise the list is an earlier study's
+            self.state.set_scope(self.state.scopes[place])
 
     def _scrub(self, step: int) -> None:
         self.state.set_playing(False)

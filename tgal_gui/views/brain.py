@@ -29,7 +29,6 @@ ANGLES = {
 
 class BrainView(Card):
     follows = Change.SHOWN | Change.REGION
-    turn = 1
 
     def __init__(self, state: AppState) -> None:
         super().__init__(state, "Brain")
@@ -94,12 +93,11 @@ class BrainView(Card):
     def _choose_angle(self, name: str) -> None:
         if camera := ANGLES[name]:
             self.solid.set_camera(camera)
-        self.catch_up()
-        self.redraw(Change(0))
+        self.catch_up(Change.STEP)
 
     def _lose_opengl(self) -> None:
         self._has_opengl = False
-        self.redraw(Change(0))
+        self.catch_up(Change.STEP)
 
     def _name_region(self, position: QPoint, row: int | None) -> None:
         study, labels, text = self.state.study, self.state.labels, ""

@@ -27,7 +27,6 @@ TERMS = {
 class LossView(Card):
     follows = Change.LOSSES | Change.RESULT | Change.STUDY
     redraw_delay = 100
-    turn = 1
 
     def __init__(self, state: AppState) -> None:
         super().__init__(state, "Training loss")

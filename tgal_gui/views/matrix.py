@@ -35,14 +35,13 @@ def colour_range(networks: Networks) -> tuple[float, float]:
 
 class MatrixView(Card):
     follows = Change.SHOWN | Change.REGION
-    turn = 2
 
     def __init__(self, state: AppState) -> None:
         super().__init__(state, "Connectivity")
         self.sorting = QComboBox()
         self.sorting.setToolTip("The order of the rows. Scroll on the matrix to zoom, and double-click to reset")
         self.sorting.addItems([BY_COMMUNITY, BY_ANATOMY])
-        self.sorting.activated.connect(lambda: self.redraw(Change.STEP))
+        self.sorting.activated.connect(lambda: self.catch_up(Change.STEP))
         self.add_control(self.sorting)
         self.order = np.empty(0, int)  # the region's row at each place along an axis
         self._values = np.empty((0, 0))
@@ -186,6 +185,7 @@ class MatrixView(Card):
         show_hover(self.plot, self.plot.mapFromScene(position), text)
 
     def _click(self, event: Any) -> None:
+        self.catch_up()
         if event.double():
             self._show_whole()
         elif cell := self._cell_at(event.scenePos()):

@@ -3,7 +3,7 @@
 from concurrent.futures import Future
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPoint, QPointF, Qt, Signal
+from PySide6.QtCore import QLineF, QPoint, QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
@@ -14,6 +14,7 @@ from tgal_gui.theme import current_theme
 
 MARGIN = 16
 MAX_EDGES = 1200
+LAYOUT_DELAY_MS = 300  # networkx is pure Python, and would slow the other views' first paint
 
 
 class NetworkCanvas(QWidget):
@@ -41,7 +42,9 @@ class NetworkCanvas(QWidget):
         if networks is not self._networks:
             self._networks, self.positions = networks, None
             if networks:
-                self._background.call(lambda: lay_out(networks), laid_out)
+                QTimer.singleShot(
+                    LAYOUT_DELAY_MS, self, lambda: self._background.call(lambda: lay_out(networks), laid_out)
+                )
         if matrix is not None:
             pairs = strongest_pairs(matrix)
             self._edges = pairs[np.argsort(-matrix[pairs[:, 0], pairs[:, 1]])[:MAX_EDGES]]
