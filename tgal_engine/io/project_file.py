@@ -93,7 +93,8 @@ def _is_consistent(project: Project) -> bool:
     if networks.matrices.shape != (*shape, regions):
         return False
     return result is None or (
-        result.probabilities.shape[:-1] == result.inferred.shape == shape and result.count <= MAX_COMMUNITIES
+        result.probabilities.shape[:-1] == result.inferred.shape == shape
+        and result.probabilities.shape[-1] <= MAX_COMMUNITIES
     )
 
 
