@@ -13,9 +13,8 @@ from tgal_engine.export.results import PROJECT_NAME
 from tgal_engine.export.tables import file_stem
 from tgal_engine.io.project_file import SUFFIX
 from tgal_gui.recent import recent_files
-from tgal_gui.views.card import Card
+from tgal_gui.views.card import Card, picture_with_cards
 from tgal_gui.widgets.atlas_dialog import AtlasDialog
-from tgal_gui.widgets.pictures import picture_of
 from tgal_gui.widgets.text import message_box
 from tgal_gui.workflows import Workflows
 from tgal_gui.workspace import Workspace
@@ -171,7 +170,7 @@ class Actions(QObject):
             self._ask_where("Save the picture", ending, ".png", "PNG pictures (*.png)", write)
 
         if card is None:
-            ask(picture_of(self._workspace))
+            ask(picture_with_cards(self._workspace, self._workspace.cards))
         else:
             self._workspace.reveal(card)
             card.capture(ask)

@@ -24,6 +24,7 @@ class Follower(QFrame):
     def __init__(self, state: AppState) -> None:
         super().__init__()
         self.state = state
+        self.setProperty("role", "card")
         self._pending = ~NOTHING
         self._timer = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._take_turn)

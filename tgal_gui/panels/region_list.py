@@ -13,7 +13,6 @@ class RegionList(Follower):
 
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
-        self.setProperty("role", "card")
         self.search = QLineEdit(placeholderText="Search regions", clearButtonEnabled=True)
         self.search.textChanged.connect(self._filter)
         self.search.returnPressed.connect(self._select_first_match)

@@ -55,7 +55,6 @@ class SettingsPanel(Follower):
     def __init__(self, workflows: Workflows) -> None:
         super().__init__(workflows.state)
         self._workflows = workflows
-        self.setProperty("role", "card")
         self.fields: dict[str, Field] = {}
         self.summary, self.error = label(wrap=True), label(role="warning", wrap=True)
         self.more = QToolButton(autoRaise=True)

@@ -16,7 +16,6 @@ class Timeline(Follower):
 
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
-        self.setProperty("role", "card")
         self.play = primary_button("Play")
         self.play.setToolTip("Play or pause (Space)")
         self.play.setFixedWidth(80)

@@ -1,6 +1,6 @@
 """A view in a titled frame, which can be saved as a picture."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QImage
@@ -18,7 +18,6 @@ class Card(Follower):
     def __init__(self, state: AppState, name: str) -> None:
         super().__init__(state)
         self.name = name
-        self.setProperty("role", "card")
         self.title, self.caption = label(name, "heading", wrap=True), label(role="muted", wrap=True)
         self.save_button = QToolButton(autoRaise=True)
         self.save_button.setText("PNG")
@@ -50,9 +49,17 @@ class Card(Follower):
         shown = [control for control in self._controls if not control.isHidden()]
         for control in shown:
             control.hide()
-        self.set_line_scale(PICTURE_SCALE)
-        image = picture_of(self)
-        self.set_line_scale(self.devicePixelRatioF())
+        image = picture_with_cards(self, [self])
         for control in shown:
             control.show()
         captured(image)
+
+
+def picture_with_cards(widget: QWidget, cards: Sequence[Card]) -> QImage:
+    """A picture of a widget that is, or holds, these cards, with their lines as thick as on screen."""
+    for card in cards:
+        card.set_line_scale(PICTURE_SCALE)
+    image = picture_of(widget)
+    for card in cards:
+        card.set_line_scale(card.devicePixelRatioF())
+    return image
