@@ -71,6 +71,7 @@ class AppState(QObject):
         self.obstacle = ""  # why the present settings give no networks
         self._saved: Project | None = None
         self._consensus: tuple[np.ndarray, np.ndarray] | None = None
+        self._matrices: dict[int, np.ndarray] = {}  # holds the present step only
 
     @property
     def study(self) -> Study | None:
@@ -112,7 +113,10 @@ class AppState(QObject):
         return np.full((len(self.study.regions) if self.study else 0, 3), UNASSIGNED, np.uint8)
 
     def matrix(self) -> np.ndarray | None:
-        return self.networks.mean_matrix(self.scope.subjects, self.step) if self.networks and self.scope else None
+        """The scope's mean connectivity at this step. Views share it, and must not write to it."""
+        if self.step not in self._matrices and self.networks and self.scope:
+            self._matrices = {self.step: self.networks.mean_matrix(self.scope.subjects, self.step)}
+        return self._matrices.get(self.step)
 
     def phase(self, step: int) -> str:
         """'before' or 'after' the injection, or nothing if there was none."""
@@ -148,7 +152,7 @@ class AppState(QObject):
         settings = project.network_settings, project.model_settings
         if old is None or (old.network_settings, old.model_settings) != settings:
             change |= Change.SETTINGS
-        self.project, self._consensus = project, None
+        self.project, self._consensus, self._matrices = project, None, {}
         if change:
             self.changed.emit(change)
 
@@ -157,7 +161,7 @@ class AppState(QObject):
         self.changed.emit(Change.FILE)
 
     def set_scope(self, scope: Scope) -> None:
-        self._consensus = None
+        self._consensus, self._matrices = None, {}
         self._set("scope", scope, Change.SCOPE)
 
     def set_step(self, step: int) -> None:

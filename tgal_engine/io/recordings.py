@@ -80,9 +80,7 @@ def _mirrored_pairs(square: np.ndarray) -> np.ndarray:
 
 def _is_symmetric(square: np.ndarray) -> bool:
     pairs = _mirrored_pairs(square)
-    return (
-        bool(np.abs(pairs[0] - pairs[1]).max(initial=0) <= SYMMETRY_TOLERANCE * np.ptp(pairs)) if pairs.size else True
-    )
+    return pairs.size == 0 or bool(np.abs(pairs[0] - pairs[1]).max() <= SYMMETRY_TOLERANCE * np.ptp(pairs))
 
 
 def _is_matrix(square: np.ndarray) -> bool:
@@ -94,7 +92,7 @@ def _is_ragged_matrix(values: np.ndarray) -> bool:
     """A matrix that has lost or gained rows or columns, which must not pass for signals."""
     side = min(values.shape)
     corners = (values[:side, :side], values[-side:, -side:])
-    return any(len(np.unique(_mirrored_pairs(corner))) >= MIN_REGIONS and _is_symmetric(corner) for corner in corners)
+    return any(_is_symmetric(corner) and len(np.unique(_mirrored_pairs(corner))) >= MIN_REGIONS for corner in corners)
 
 
 def _connectivity(path: Path, values: np.ndarray) -> np.ndarray:
