@@ -2,8 +2,13 @@
 
 import numpy as np
 
+from tgal_engine.data.project import Project
 from tgal_engine.data.regions import Region, Regions
 from tgal_engine.data.study import Study, Subject
+from tgal_engine.pipeline.fitting import with_networks
+from tgal_engine.pipeline.material import prepare
+from tgal_engine.progress import silent
+from tgal_engine.settings import ModelSettings
 
 
 def plant(seed=0, animals=4, regions=24, communities=3, steps=6, length=80, noise=1.0, movers=4):
@@ -35,6 +40,11 @@ def study_of(data, tr=2.0, injection=None):
         for i, x in enumerate(data)
     )
     return Study("planted", subjects, Regions(Region(i + 1, f"Area {i + 1}") for i in range(data[0].shape[-1])))
+
+
+def material_of(study, **settings):
+    """What a method is given of a study."""
+    return prepare(with_networks(Project(study)), ModelSettings(**settings), silent)
 
 
 def write_table(folder, files, name="study.tsv", **columns):

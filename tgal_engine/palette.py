@@ -13,6 +13,8 @@ COLOURS = (
 )  # fmt: skip
 RGB = np.array([list(bytes.fromhex(colour[1:])) for colour in COLOURS], np.uint8)
 UNASSIGNED = (176, 182, 190)
+METHOD_COLOURS = ("#0072b2", "#e69f00")  # TGAL, and the one rival shown beside it
+RIVAL_COLOUR = "#9aa5b1"
 
 
 def community_name(label: int) -> str:

@@ -13,6 +13,11 @@ class Progress:
     total: float = 0
     losses: Mapping[str, float] | None = None
     device: str | None = None
+    detail: str = ""  # the part of a long stage that is under way
+
+    @property
+    def title(self) -> str:
+        return f"{self.stage} ({self.detail})" if self.detail else self.stage
 
 
 # Called often, sometimes from several threads. It stops the work by raising `Cancelled`.

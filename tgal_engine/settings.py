@@ -3,13 +3,25 @@
 from dataclasses import dataclass
 
 from tgal_engine.errors import TgalError
-from tgal_engine.limits import MAX_COMMUNITIES, MAX_EPOCHS, MAX_STEPS, MAX_VOLUMES
+from tgal_engine.limits import MAX_COMMUNITIES, MAX_EPOCHS, MAX_PERMUTATIONS, MAX_REPEATS, MAX_STEPS, MAX_VOLUMES
 
 MEASURES = {"coherence": "Coherence", "pearson": "Pearson correlation", "partial": "Partial correlation"}
-METHODS = ("tgal",)
+METHODS = {
+    "tgal": "TGAL",
+    "gae": "GAE",
+    "arga": "ARGA",
+    "dgi": "DGI",
+    "leiden": "Multilayer Leiden",
+    "louvain": "Static Louvain",
+}
+NETWORK_METHODS = ("tgal", "gae", "arga", "dgi")  # those that train
+FEATURES = ("connectivity", "bold")
+OPTIMISERS = ("adamw", "adam")
 DEVICES = ("auto", "cuda", "mps", "cpu")
 DEFAULT_STEPS = 6
 TR_RANGE = (0.01, 60.0)
+DENSITY_RANGE = (0.01, 0.5)
+LEARNING_RATE_RANGE = (0.00001, 0.1)
 MAX_SEED = 2**31 - 1
 
 
@@ -52,18 +64,63 @@ class ModelSettings:
     """How matrices become communities. `communities=None` chooses their number from the data."""
 
     communities: int | None = None
-    epochs: int = 20
+    epochs: int = 10
     density: float = 0.1
     learning_rate: float = 0.005
     seed: int = 0
     device: str = "auto"
     method: str = "tgal"
+    features: str = "connectivity"
+    optimiser: str = "adamw"
+    weight_decay: float = 0.01
+    collapse_weight: float = 0.5  # the paper's lambda
+    switching_weight: float = 0.5
+    decoding: bool = True
+
+    @property
+    def preset(self) -> str:
+        """The preset that these settings derive from."""
+        return "paper" if self.features == "bold" else "default"
 
     def __post_init__(self) -> None:
         _check_range("The number of communities", self.communities, 2, MAX_COMMUNITIES)
         _check_range("The number of epochs", self.epochs, 1, MAX_EPOCHS)
-        _check_range("The share of edges kept", self.density, 0.01, 0.5)
-        _check_range("The learning rate", self.learning_rate, 0.00001, 0.1)
+        _check_range("The share of edges kept", self.density, *DENSITY_RANGE)
+        _check_range("The learning rate", self.learning_rate, *LEARNING_RATE_RANGE)
         _check_range("The seed", self.seed, 0, MAX_SEED)
         _check_choice("The device", self.device, DEVICES)
-        _check_choice("The method", self.method, METHODS)
+        _check_choice("The method", self.method, tuple(METHODS))
+        _check_choice("The features", self.features, FEATURES)
+        _check_choice("The optimiser", self.optimiser, OPTIMISERS)
+        _check_range("The weight decay", self.weight_decay, 0, 1)
+        _check_range("The weight of the collapse term", self.collapse_weight, 0, 100)
+        _check_range("The weight of the switching term", self.switching_weight, 0, 100)
+
+
+@dataclass(frozen=True)
+class EvaluationSettings:
+    """How the paper's experiments are run. `model=None` takes the project's own settings."""
+
+    model: ModelSettings | None = None
+    repeats: int = 3
+    permutations: int = 499
+    control: str | None = None  # the control group, if its name does not say so
+
+    def __post_init__(self) -> None:
+        _check_range("The number of repeats", self.repeats, 1, MAX_REPEATS)
+        _check_range("The number of permutations", self.permutations, 1, MAX_PERMUTATIONS)
+
+
+PRESETS = {
+    "default": ModelSettings(),
+    "paper": ModelSettings(
+        communities=10,
+        epochs=1000,
+        learning_rate=0.001,
+        features="bold",
+        optimiser="adam",
+        switching_weight=0.0,
+        decoding=False,
+    ),
+}
+PRESET_REPEATS = {"default": EvaluationSettings.repeats, "paper": 10}

@@ -9,9 +9,12 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QImage, QKeySequence
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QMenu, QMessageBox
 
-from tgal_engine.export.results import PROJECT_NAME
+from tgal_engine.data.project import Project
+from tgal_engine.export.evaluation import EVALUATION_NAME, write_evaluation
+from tgal_engine.export.results import PROJECT_NAME, write_results
 from tgal_engine.export.tables import file_stem
 from tgal_engine.io.project_file import SUFFIX
+from tgal_engine.progress import Report
 from tgal_gui.recent import recent_files
 from tgal_gui.views.card import Card, picture_with_cards
 from tgal_gui.widgets.atlas_dialog import AtlasDialog
@@ -41,6 +44,7 @@ class Actions(QObject):
             signal.connect(self._enable)
         for card in workspace.cards:
             card.save_requested.connect(partial(self.save_picture, card))
+        workspace.evaluation_panel.truth_requested.connect(self._choose_truth)
         workflows.failed.connect(self.show_error)
         workflows.atlas_needed.connect(self.choose_atlas)
         self._enable()
@@ -65,6 +69,7 @@ class Actions(QObject):
 
         menu = bar.addMenu("&Analysis")
         add(menu, "&Train", self._workspace.settings.start_training, "Ctrl+R", lambda: workflows.can_train)
+        add(menu, "&Evaluate the methods", self._workspace.start_evaluation, "Ctrl+E", lambda: workflows.can_evaluate)
         add(menu, "&Cancel", workflows.runner.cancel, "Ctrl+.", lambda: workflows.runner.job)
 
         menu = bar.addMenu("&View")
@@ -79,7 +84,10 @@ class Actions(QObject):
             add(menu, f"{card.name} as PNG…", partial(self.save_picture, card), when=lambda: state.project)
         add(menu, "Whole window as PNG…", self.save_picture, when=lambda: state.project)
         menu.addSeparator()
-        add(menu, "&Results as tables…", self.export_results, when=lambda: at_rest() and state.result)
+        results = partial(self.export_results, write_results, (PROJECT_NAME, "communities.tsv"))
+        add(menu, "&Results as tables…", results, when=lambda: at_rest() and state.result)
+        evaluation = partial(self.export_results, write_evaluation, (EVALUATION_NAME, "scores.tsv"))
+        add(menu, "&Evaluation as tables and a figure…", evaluation, when=lambda: at_rest() and state.evaluation)
 
         add(bar.addMenu("&Help"), "&About TGAL Studio", self._about)
 
@@ -146,6 +154,12 @@ class Actions(QObject):
         dialog.setNameFilters([kinds, "All files (*)"])
         dialog.open()
 
+    def _choose_truth(self) -> None:
+        dialog = self._file_dialog("Choose the known communities", self._workspace.evaluation_panel.set_truth)
+        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+        dialog.setNameFilters(["Tables and arrays (*.tsv *.csv *.txt *.npy)", "All files (*)"])
+        dialog.open()
+
     def choose_atlas(self, table: Path | None) -> None:
         assert table is not None
         dialog = AtlasDialog(self._window, table)
@@ -175,15 +189,17 @@ class Actions(QObject):
             self._workspace.reveal(card)
             card.capture(ask)
 
-    def export_results(self) -> None:
+    def export_results(self, write: Callable[[Project, Path, Report], None], names: tuple[str, ...]) -> None:
+        """Asks first if the folder already has any of `names`."""
+
         def chosen(folder: Path) -> None:
-            if not any((folder / name).exists() for name in (PROJECT_NAME, "communities.tsv")):
-                self._workflows.export_results(folder)
+            if not any((folder / name).exists() for name in names):
+                self._workflows.export_results(folder, write)
                 return
             question = f"{folder} already holds results. Replace them?"
             box = message_box(self._window, QMessageBox.Icon.Question, "TGAL Studio", question)
             box.setStandardButtons(Button.Yes | Button.Cancel)
-            box.button(Button.Yes).clicked.connect(lambda: self._workflows.export_results(folder))
+            box.button(Button.Yes).clicked.connect(lambda: self._workflows.export_results(folder, write))
             box.open()
 
         dialog = self._file_dialog("Choose a folder for the results", chosen)

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
+from tgal_engine.data.evaluation import Evaluation
 from tgal_engine.data.project import Networks, Project, Result
 from tgal_engine.data.study import Study
 from tgal_engine.palette import RGB, UNASSIGNED
@@ -18,6 +19,7 @@ class Change(Flag):
     STUDY = auto()
     NETWORKS = auto()
     RESULT = auto()
+    EVALUATION = auto()
     SETTINGS = auto()
     FILE = auto()
     SCOPE = auto()
@@ -86,13 +88,18 @@ class AppState(QObject):
         return self.project.result if self.project else None
 
     @property
+    def evaluation(self) -> Evaluation | None:
+        return self.project.evaluation if self.project else None
+
+    @property
     def steps(self) -> int:
         return self.networks.steps if self.networks else 0
 
     @property
     def unsaved(self) -> bool:
-        """Whether there is a result that no file holds."""
-        return self.result is not None and (self._saved is None or self._saved.result is not self.result)
+        """Whether there is a result or an evaluation that no file holds."""
+        saved = (self._saved.result, self._saved.evaluation) if self._saved else (None, None)
+        return any(own and own is not kept for own, kept in zip((self.result, self.evaluation), saved, strict=True))
 
     @property
     def consensus(self) -> tuple[np.ndarray, np.ndarray] | None:
@@ -149,6 +156,8 @@ class AppState(QObject):
             self.step = min(self.step, project.networks.steps - 1) if project.networks else 0
         if self.result is not project.result:
             change |= Change.RESULT | Change.FILE
+        if self.evaluation is not project.evaluation:
+            change |= Change.EVALUATION | Change.FILE
         settings = project.network_settings, project.model_settings
         if old is None or (old.network_settings, old.model_settings) != settings:
             change |= Change.SETTINGS

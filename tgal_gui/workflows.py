@@ -11,18 +11,20 @@ from PySide6.QtGui import QImage
 from tgal_engine.data.project import Project
 from tgal_engine.data.study import Study
 from tgal_engine.errors import TgalError
-from tgal_engine.export.results import write_results
+from tgal_engine.evaluation.experiments import evaluate
 from tgal_engine.io.project_file import SUFFIX, open_project, save_project
+from tgal_engine.io.truth import with_truth
 from tgal_engine.pipeline.fitting import train_project, with_networks
 from tgal_engine.pipeline.loading import AtlasNeeded, load_study
 from tgal_engine.progress import Progress, Report
-from tgal_engine.settings import ModelSettings, NetworkSettings
+from tgal_engine.settings import EvaluationSettings, ModelSettings, NetworkSettings
 from tgal_gui.jobs import Background, Job, JobRunner
 from tgal_gui.recent import remember
 from tgal_gui.state import AppState
 from tgal_gui.widgets.pictures import save_png
 
 TRAINING = "Training"
+EVALUATING = "Evaluating"
 BUILDING = "Building networks"
 
 
@@ -46,6 +48,10 @@ class Workflows(QObject):
     def can_train(self) -> bool:
         job = self.runner.job
         return self.state.project is not None and (job is None or job.title == BUILDING)
+
+    @property
+    def can_evaluate(self) -> bool:
+        return self.state.networks is not None and self.runner.job is None
 
     def open_example(self) -> None:
         def simulate(report: Report) -> Project:
@@ -103,6 +109,22 @@ class Workflows(QObject):
 
         self._start(TRAINING, lambda report: train_project(project, report), trained)
 
+    def evaluate(self, settings: EvaluationSettings, truth: Path | None) -> None:
+        project = self.state.project
+        if project is None:
+            return
+
+        def work(report: Report) -> Project:
+            return evaluate(
+                replace(project, study=with_truth(project.study, truth)) if truth else project, settings, report
+            )
+
+        def evaluated(new: Project) -> None:
+            self._adopt(new)
+            self.succeeded.emit("The evaluation is done.")
+
+        self._start(EVALUATING, work, evaluated)
+
     def save_picture(self, image: QImage, path: Path) -> None:
         """Not a job, so that it can be done while training goes on."""
 
@@ -132,12 +154,12 @@ class Workflows(QObject):
 
         self._start(f"Saving {path.name}", lambda report: save_project(project, path, report), saved, yields=False)
 
-    def export_results(self, folder: Path) -> None:
+    def export_results(self, folder: Path, write: Callable[[Project, Path, Report], None]) -> None:
         def exported(_: None) -> None:
             self.succeeded.emit(f"Wrote the results to {folder}")
 
         if project := self.state.project:
-            self._start("Exporting", lambda report: write_results(project, folder, report), exported, yields=False)
+            self._start("Exporting", lambda report: write(project, folder, report), exported, yields=False)
 
     def _start(
         self, title: str, work: Callable[[Report], object], done: Callable[..., None], yields: bool = True
@@ -149,15 +171,16 @@ class Workflows(QObject):
         self.state.set_project(project)
 
     def _adopt(self, computed: Project) -> None:
-        """Takes a job's networks and result, but keeps any settings that were changed while it ran."""
+        """Takes what a job computed, but keeps any settings that were changed while it ran."""
         assert self.state.project is not None
         self.state.set_obstacle("")
-        self.state.set_project(replace(self.state.project, networks=computed.networks, result=computed.result))
+        parts = {name: getattr(computed, name) for name in ("networks", "result", "evaluation")}
+        self.state.set_project(replace(self.state.project, **parts))
 
     def _refresh_networks(self) -> None:
         """Until there is a result, the matrices follow the settings. A result is kept, and marked stale."""
         project = self.state.project
-        if project is None or project.result or not self.can_train:
+        if project is None or project.result or project.evaluation or not self.can_train:
             return
 
         def refused(error: TgalError) -> None:
@@ -180,7 +203,7 @@ class Workflows(QObject):
         project, networks = self.state.project, self.state.networks
         if (
             cancelled
-            and job.title == TRAINING
+            and job.title in (TRAINING, EVALUATING)
             and project
             and networks
             and networks.settings != project.network_settings

@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QSplitter, QTabWidget, QVBoxLayout, QWidget
 
+from tgal_gui.panels.evaluation import EvaluationPanel
 from tgal_gui.panels.notice import Notice
 from tgal_gui.panels.region_list import RegionList
 from tgal_gui.panels.settings import SettingsPanel
@@ -10,6 +11,8 @@ from tgal_gui.panels.timeline import Timeline
 from tgal_gui.views.animals import AnimalsView
 from tgal_gui.views.brain import BrainView
 from tgal_gui.views.card import Card
+from tgal_gui.views.count import CountView
+from tgal_gui.views.evaluation import EvaluationView
 from tgal_gui.views.losses import LossView
 from tgal_gui.views.matrix import MatrixView
 from tgal_gui.views.region import RegionView
@@ -48,14 +51,19 @@ class Workspace(QWidget):
         self.timeline, self.region_list = Timeline(state), RegionList(state)
         self.brain, self.matrix, self.losses = BrainView(state), MatrixView(state), LossView(state)
         self.region, self.animals = RegionView(state), AnimalsView(state)
+        self.count, self.evaluation = CountView(state), EvaluationView(state)
+        self.evaluation_panel = EvaluationPanel(workflows)
 
         pictures = _split(ACROSS, (self.brain, 410, 1), (self.matrix, 410, 1))
         self.tabs = QTabWidget()
-        self.tabs.addTab(_split(DOWN, (pictures, 420, 1), (self.losses, 165, 0)), "Explore")
+        training = _split(ACROSS, (self.losses, 640, 1), (self.count, 180, 0))
+        self.tabs.addTab(_split(DOWN, (pictures, 420, 1), (training, 165, 0)), "Explore")
+        self.tabs.addTab(_column((self.evaluation_panel, 0), (self.evaluation, 1)), "Evaluate")
         self.tabs.addTab(self.animals, "Animals and notes")
         self.notice.details_requested.connect(lambda: self.tabs.setCurrentWidget(self.animals))
+        self.tabs.currentChanged.connect(self._fit_page)
         middle = _column((self.notice, 0), (self.tabs, 1), (self.timeline, 0))
-        side = _split(DOWN, (self.region, 270, 0), (self.region_list, 400, 1))
+        self._side = side = _split(DOWN, (self.region, 270, 0), (self.region_list, 400, 1))
         for panel in (self.settings, side):
             panel.setMinimumWidth(SIDE_WIDTH)
         row = QHBoxLayout(self)
@@ -64,7 +72,16 @@ class Workspace(QWidget):
 
     @property
     def cards(self) -> tuple[Card, ...]:
-        return self.brain, self.matrix, self.losses, self.region, self.animals
+        return self.brain, self.matrix, self.losses, self.count, self.region, self.evaluation, self.animals
+
+    def start_evaluation(self) -> None:
+        self.reveal(self.evaluation)
+        self.evaluation_panel.evaluate()
+
+    def _fit_page(self) -> None:
+        """An evaluation concerns the whole study, and its tables need the room."""
+        for widget in (self._side, self.timeline):
+            widget.setVisible(not self.tabs.currentWidget().isAncestorOf(self.evaluation))
 
     def reveal(self, card: Card) -> None:
         for place in range(self.tabs.count()):

@@ -7,7 +7,7 @@ from sklearn.metrics import normalized_mutual_info_score as nmi
 
 from tests.planted import plant, study_of
 from tgal_engine import ModelSettings, NetworkSettings, TgalError, analyse
-from tgal_engine.communities.decoding import forward_backward
+from tgal_engine.communities.chains import forward_backward
 from tgal_engine.communities.profiles import build_profiles
 from tgal_engine.communities.template import best_count, score_counts
 from tgal_engine.limits import MAX_COMMUNITIES

@@ -54,7 +54,7 @@ def test_a_study_alone_can_be_saved(project, saved):
 
 def test_it_holds_only_json_and_plain_arrays(saved):
     with np.load(saved, allow_pickle=False) as archive:
-        assert json.loads(archive["project.json"])["version"] == 1
+        assert json.loads(archive["project.json"])["version"] == 2
         assert all(archive[name].dtype.kind in "fiub" for name in archive if name != "project.json")
 
 
@@ -67,6 +67,15 @@ def test_version_1_still_opens():
     assert project.study.volume.ids().tolist() == project.study.regions.ids.tolist()
     assert project.study.simulated
     assert not project.stale
+
+
+def test_version_2_still_opens():
+    """The file is a simulated study with an evaluation, saved by the second release. It must never be made again."""
+    project = open_project(Path(__file__).with_name("version_2.tgal"))
+    assert project.subjects[0].truth.shape == project.result.labels.shape[1:] == (2, 12)
+    assert max(project.result.count_scores, key=project.result.count_scores.get) == 3
+    assert project.evaluation.sections()["method"][0].mean("nmi") > 0.9
+    assert [each.step for each in project.evaluation.by_method()["DGI"]] == [None, 1, 2]
 
 
 @pytest.mark.parametrize("error", [Cancelled(), OSError(28, "No space left on device")])
@@ -86,7 +95,7 @@ def test_a_failed_save_leaves_the_old_project(project, saved, error):
 @pytest.mark.parametrize(
     ("edit", "cause"),
     [
-        (lambda manifest: manifest.update(version=2), "newer version"),
+        (lambda manifest: manifest.update(version=3), "newer version"),
         (lambda manifest: manifest["study"]["regions"].pop(), "do not fit together"),
         (lambda manifest: manifest["model_settings"].update(epochs=-1), "damaged"),
         (lambda manifest: manifest.pop("study"), "damaged"),

@@ -22,10 +22,10 @@ class ConsoleReport:
         with self._lock:
             if progress.device:
                 self.say(f"{progress.stage} on {progress.device}")
-            elif progress.stage != self._stage and not self._live:
-                self.say(progress.stage)
-            self._stage = progress.stage
-            self._show(f"{progress.stage} {progress.done / progress.total:.0%}" if progress.total else progress.stage)
+            elif progress.title != self._stage and not self._live:
+                self.say(progress.title)
+            self._stage = progress.title
+            self._show(f"{progress.title} {progress.done / progress.total:.0%}" if progress.total else progress.title)
 
     def say(self, line: str) -> None:
         self._show("")

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from tgal_engine.data.evaluation import Evaluation
 from tgal_engine.data.study import Problem, Study, Subject
 from tgal_engine.settings import ModelSettings, NetworkSettings
 
@@ -67,6 +68,8 @@ class Result:
     losses: Mapping[str, np.ndarray]
     device: str
     notes: tuple[str, ...] = ()
+    # The held-out fit of each number of communities that was tried, if the number was chosen from the data.
+    count_scores: Mapping[int, float] = field(default_factory=dict)
 
     @cached_property
     def count(self) -> int:
@@ -86,7 +89,7 @@ class Result:
 
 @dataclass(frozen=True, eq=False)
 class Project:
-    """A study and as much as has been computed from it. A result always belongs to these networks."""
+    """A study and as much as has been computed from it. A result or evaluation belongs to these networks."""
 
     study: Study
     networks: Networks | None = None
@@ -94,6 +97,7 @@ class Project:
     # The settings last chosen, which may have changed since the networks and the result were made.
     network_settings: NetworkSettings = field(default_factory=NetworkSettings)
     model_settings: ModelSettings = field(default_factory=ModelSettings)
+    evaluation: Evaluation | None = None
 
     @property
     def subjects(self) -> tuple[Subject, ...]:

@@ -1,11 +1,15 @@
 """A study as it was read: its animals, their data, and what had to be left out."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
 from tgal_engine.data.regions import LabelVolume, Regions
-from tgal_engine.errors import FileError
+from tgal_engine.errors import FileError, TgalError
+from tgal_engine.wording import some_of
+
+CONTROL_NAMES = ("control", "controls", "saline", "vehicle", "sham")
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,7 @@ class Subject:
     tr: float | None = None
     tr_source: str = ""
     injection: int | None = None  # volumes before the drug, or steps for connectivity
+    truth: np.ndarray | None = None  # steps x N known communities, for evaluation only
 
     @property
     def has_signals(self) -> bool:
@@ -60,3 +65,12 @@ class Study:
     @property
     def has_signals(self) -> bool:
         return self.subjects[0].has_signals
+
+
+def control_group(groups: Iterable[str], named: str | None = None) -> str | None:
+    """The group that is `named`; else the only one whose name says that it is the control, if there is one."""
+    groups = list(dict.fromkeys(groups))
+    found = [group for group in groups if group.casefold() in ([named.casefold()] if named else CONTROL_NAMES)]
+    if named and not found:
+        raise TgalError(f"No group is called '{named}'. The study has {some_of(groups)}.")
+    return found[0] if len(found) == 1 else None

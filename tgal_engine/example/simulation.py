@@ -59,7 +59,9 @@ def simulate_example(seed: int = 0, report: Report = silent) -> Example:
         name, treated = f"sim-rat{number:02d}", group != "control"
         truths.append(_plant(atlas.regions, treated, rng))
         signals = _record(truths[-1], treated, rng)
-        subjects.append(Subject(name, group, (f"{name}.tsv",), signals, False, TR, "study table", INJECTION))
+        subjects.append(
+            Subject(name, group, (f"{name}.tsv",), signals, False, TR, "study table", INJECTION, truths[-1])
+        )
     study = Study("Nicotine example", tuple(subjects), atlas.regions, atlas.volume, simulated=True)
     return Example(study, np.array(truths))
 

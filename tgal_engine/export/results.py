@@ -13,6 +13,7 @@ from tgal_engine.export.tables import write_communities, write_series
 from tgal_engine.io.files import writing
 from tgal_engine.io.project_file import open_project, save_project
 from tgal_engine.progress import Progress, Report, silent
+from tgal_engine.settings import METHODS
 from tgal_engine.wording import count_of, some_of
 
 PROJECT_NAME = "study.tgal"
@@ -27,10 +28,9 @@ def describe(project: Project) -> list[str]:
     if project.networks and project.networks.noise_floor:
         lines.append(f"Unrelated signals would have a coherence of about {project.networks.noise_floor:.2f}.")
     if result:
-        communities, epochs = count_of(result.count, "community", "communities"), result.settings.epochs
-        lines.append(
-            f"Found {communities} in {count_of(epochs, 'epoch')} on {result.device}, with seed {result.settings.seed}."
-        )
+        communities, settings = count_of(result.count, "community", "communities"), result.settings
+        training = f" in {count_of(settings.epochs, 'epoch')} on {result.device}" if result.losses else ""
+        lines.append(f"{METHODS[settings.method]} found {communities}{training}, with seed {settings.seed}.")
     return lines
 
 

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from tgal_engine.data.evaluation import Classification, Entry, Evaluation
 from tgal_engine.data.project import Networks, Project, Result, StepLayout
 from tgal_engine.data.regions import LabelVolume, Region, Regions
 from tgal_engine.data.study import Problem, Study, Subject
@@ -17,11 +18,11 @@ from tgal_engine.errors import FileError, TgalError
 from tgal_engine.io.files import reading, writing
 from tgal_engine.limits import MAX_COMMUNITIES, MAX_PROJECT_BYTES
 from tgal_engine.progress import Progress, Report, silent
-from tgal_engine.settings import ModelSettings, NetworkSettings
+from tgal_engine.settings import EvaluationSettings, ModelSettings, NetworkSettings
 
 SUFFIX = ".tgal"
 FORMAT = "tgal-project"
-VERSION = 1
+VERSION = 2
 MANIFEST = "project.json"
 Json = dict[str, Any]
 Store = Callable[[str, np.ndarray], str]
@@ -44,6 +45,7 @@ def save_project(project: Project, path: str | PathLike[str], report: Report = s
             "study": _pack_study(project.study, store),
             "networks": project.networks and _pack_networks(project.networks, store),
             "result": project.result and _pack_result(project.result, store),
+            "evaluation": project.evaluation and asdict(project.evaluation),
             "network_settings": asdict(project.network_settings),
             "model_settings": asdict(project.model_settings),
         }
@@ -61,6 +63,8 @@ def open_project(path: str | PathLike[str], report: Report = silent) -> Project:
             raise FileError(path, "this is not a TGAL project.")
         if manifest["version"] > VERSION:
             raise FileError(path, "it was saved by a newer version of TGAL Studio. Update the app to open it.")
+        if manifest["version"] == 1:
+            _upgrade_from_1(manifest)
 
         def fetch(name: str) -> np.ndarray:
             report(Progress("Opening the project"))
@@ -74,6 +78,7 @@ def open_project(path: str | PathLike[str], report: Report = silent) -> Project:
                 manifest["result"] and _unpack_result(manifest["result"], fetch),
                 NetworkSettings(**manifest["network_settings"]),
                 ModelSettings(**manifest["model_settings"]),
+                manifest["evaluation"] and _unpack_evaluation(manifest["evaluation"]),
             )
         except TgalError as error:
             raise FileError(path, f"the project is damaged. {error}") from error
@@ -82,13 +87,24 @@ def open_project(path: str | PathLike[str], report: Report = silent) -> Project:
         return project
 
 
+def _upgrade_from_1(manifest: Json) -> None:
+    """Version 1 had no truth, evaluation or scores of counts. The settings that it lacked default to what it did."""
+    manifest["evaluation"] = None
+    for subject in manifest["study"]["subjects"]:
+        subject["truth"] = None
+    if manifest["result"]:
+        manifest["result"]["count_scores"] = []
+
+
 def _is_consistent(project: Project) -> bool:
     study, networks, result = project.study, project.networks, project.result
     regions = len(study.regions)
     if not study.subjects or any(subject.data.shape[-1] != regions for subject in study.subjects):
         return False
+    if any(subject.truth is not None and subject.truth.shape[1:] != (regions,) for subject in study.subjects):
+        return False
     if networks is None:
-        return result is None
+        return result is None and project.evaluation is None
     shape = (len(project.subjects), networks.steps, regions)
     if networks.matrices.shape != (*shape, regions):
         return False
@@ -113,7 +129,11 @@ def _pack_study(study: Study, store: Store) -> Json:
         "simulated": study.simulated,
         "regions": [asdict(region) for region in study.regions],
         "subjects": [
-            vars(subject) | {"data": store(f"subjects/{place}", subject.data)}
+            vars(subject)
+            | {
+                "data": store(f"subjects/{place}", subject.data),
+                "truth": None if subject.truth is None else store(f"truth/{place}", subject.truth),
+            }
             for place, subject in enumerate(study.subjects)
         ],
         "volume": volume
@@ -123,16 +143,19 @@ def _pack_study(study: Study, store: Store) -> Json:
     }
 
 
+def _unpack_subject(packed: Json, fetch: Fetch) -> Subject:
+    unpacked: Json = {name: packed[name] and fetch(packed[name]) for name in ("data", "truth")}
+    unpacked["files"] = tuple(packed["files"])
+    return Subject(**packed | unpacked)
+
+
 def _unpack_study(packed: Json, fetch: Fetch) -> Study:
     volume = packed["volume"]
     return Study(
         name=packed["name"],
         simulated=packed["simulated"],
         regions=Regions(Region(**region) for region in packed["regions"]),
-        subjects=tuple(
-            Subject(**subject | {"files": tuple(subject["files"]), "data": fetch(subject["data"])})
-            for subject in packed["subjects"]
-        ),
+        subjects=tuple(_unpack_subject(subject, fetch) for subject in packed["subjects"]),
         volume=volume
         and LabelVolume(
             tuple(volume["shape"]),
@@ -177,6 +200,7 @@ def _pack_result(result: Result, store: Store) -> Json:
         "losses": {term: store(f"result/losses/{term}", values) for term, values in result.losses.items()},
         "device": result.device,
         "notes": result.notes,
+        "count_scores": list(result.count_scores.items()),
     }
 
 
@@ -187,5 +211,16 @@ def _unpack_result(packed: Json, fetch: Fetch) -> Result:
         inferred=fetch(packed["inferred"]),
         losses={term: fetch(name) for term, name in packed["losses"].items()},
         device=packed["device"],
+        notes=tuple(packed["notes"]),
+        count_scores=dict(packed["count_scores"]),
+    )
+
+
+def _unpack_evaluation(packed: Json) -> Evaluation:
+    return Evaluation(
+        settings=EvaluationSettings(**packed["settings"] | {"model": ModelSettings(**packed["settings"]["model"])}),
+        reference=packed["reference"],
+        entries=tuple(Entry(**entry) for entry in packed["entries"]),
+        classifications=tuple(Classification(**each) for each in packed["classifications"]),
         notes=tuple(packed["notes"]),
     )

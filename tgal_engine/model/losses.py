@@ -1,4 +1,4 @@
-"""The terms of the encoder's loss. `membership` is animals x steps x regions x communities."""
+"""The terms of the losses, each a mean over repeats. `membership` is repeats x C x animals x steps x regions."""
 
 import math
 
@@ -6,37 +6,55 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from tgal_engine.model.layers import spread
+
 
 def reconstruction(edge_logits: Tensor, graphs: Tensor) -> Tensor:
     """Cross-entropy of the decoder's edges against those of the graphs."""
-    return functional.binary_cross_entropy_with_logits(edge_logits, graphs.sign())
+    return functional.binary_cross_entropy_with_logits(edge_logits, graphs.sign().expand_as(edge_logits))
+
+
+def balanced_reconstruction(edge_logits: Tensor, graphs: Tensor) -> Tensor:
+    """The mean cross-entropy of the edges plus that of the other pairs."""
+    edges = graphs.sign()
+    share = edges.mean().clamp(1e-6, 1 - 1e-6)
+    weight = edges / share + (1 - edges) / (1 - share)
+    return functional.binary_cross_entropy_with_logits(edge_logits, edges.expand_as(edge_logits), weight)
 
 
 def modularity(membership: Tensor, graphs: Tensor) -> Tensor:
-    """Newman's Q of soft communities, for each animal and step."""
-    degree = graphs.sum(-1, keepdim=True)
-    twice_edges = degree.sum((-2, -1)).clamp_min(1e-6)
-    inside = (membership * (graphs @ membership)).sum((-2, -1))
-    expected = (degree * membership).sum(-2).square().sum(-1) / twice_edges
-    return (inside - expected) / twice_edges
+    """Newman's Q of soft communities."""
+    with torch.no_grad():
+        neighbours = spread(membership, graphs)
+        degree = neighbours.sum(1, keepdim=True)
+        twice_edges = degree.sum(-1, keepdim=True).clamp_min(1e-6)
+        gains = (neighbours - degree * (neighbours.sum(-1, keepdim=True) / twice_edges)) / twice_edges
+    value = (membership * gains).sum((1, -1)).mean()
+    # Q is a symmetric quadratic form, so its gradient is twice `gains` and needs no second product with the graphs.
+    return 2 * value - value.detach()
 
 
 def collapse(membership: Tensor) -> Tensor:
     """0 when communities are equal in size, and sqrt(C) - 1 when one holds every region."""
-    return (math.sqrt(membership.shape[-1]) * membership.mean(-2).norm(dim=-1) - 1).mean()
+    return (math.sqrt(membership.shape[1]) * membership.mean(-1).norm(dim=1) - 1).mean()
 
 
 def switching(membership: Tensor) -> Tensor:
     """The chance that a region's community differs from one step to the next."""
-    changes = 1 - (membership[:, 1:] * membership[:, :-1]).sum(-1)
+    changes = 1 - (membership[..., 1:, :] * membership[..., :-1, :]).sum(1)
     return changes.sum() / max(changes.numel(), 1)
 
 
 def fooled(logits: Tensor) -> Tensor:
-    """Cross-entropy of the discriminator's logits against the answer 'from the prior'."""
+    """Cross-entropy of a discriminator's logits against the answer 'yes'."""
     return functional.softplus(-logits).mean()
 
 
-def recovery(log_membership: Tensor, truth: Tensor) -> Tensor:
-    """Cross-entropy against the one-hot membership of generated networks."""
-    return -torch.sum(log_membership * truth, -1).mean()
+def told_apart(yes: Tensor, no: Tensor) -> Tensor:
+    """A discriminator's loss."""
+    return fooled(yes) + fooled(-no)
+
+
+def recovery(codes: Tensor, truth: Tensor) -> Tensor:
+    """Cross-entropy against the one-hot membership of generated networks, animals x steps x regions x C."""
+    return -torch.sum(codes.log_softmax(1) * truth.movedim(-1, 0), 1).mean()

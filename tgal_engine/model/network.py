@@ -1,98 +1,84 @@
-"""The encoder, decoder and discriminator. Tensors are animals x steps x regions x features."""
+"""TGAL's encoder and decoder."""
 
 import math
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
-WIDTH = 32
+from tgal_engine.model.layers import (
+    KEY_WIDTH,
+    GraphConvolution,
+    Input,
+    Linear,
+    TemporalAttention,
+    TopologicalAttention,
+    normalised,
+)
 
 
-class TopologicalAttention(nn.Module):
-    """Each region attends to its neighbours, in proportion to edge weight times a learned score.
-
-    Scoring the neighbour alone makes the softmax over neighbours one matrix product.
-    """
-
-    def __init__(self) -> None:
+class AttentionEncoder(nn.Module):
+    def __init__(self, repeats: int, features: int, width: int, steps: int) -> None:
         super().__init__()
-        self.project = nn.Linear(WIDTH, WIDTH + 1)
+        self.embed = Input(repeats, features, width)
+        self.topological = nn.ModuleList(TopologicalAttention(repeats, width) for _ in range(2))
+        self.temporal = nn.ModuleList(TemporalAttention(repeats, width, steps) for _ in range(2))
 
-    def forward(self, hidden: Tensor, graphs: Tensor) -> Tensor:
-        values, score = self.project(hidden).split([WIDTH, 1], -1)
-        weight = torch.exp(4 * torch.tanh(score / 4))  # bounded, so that it cannot overflow
-        summed, total = (graphs @ torch.cat([weight * values, weight], -1)).split([WIDTH, 1], -1)
-        return hidden + functional.elu(summed / (total + 1e-6))
+    @torch.no_grad()
+    def start_from(self, template: Tensor, head: Linear) -> None:
+        """Makes the first codes a region's mean connectivity with each template community, averaged over its steps.
 
+        From random weights, a short run can lose a small community for good.
+        """
+        count = template.shape[1]
+        for parameter in (*self.parameters(), *head.parameters()):
+            parameter.mul_(0.3)
+        self.embed.weight[:, :count] = 3 * template.T / (template.sum(0)[:, None] + 3)
+        head.weight.diagonal(dim1=1, dim2=2).add_(2)
+        for layer in self.temporal:
+            assert isinstance(layer, TemporalAttention)
+            layer.project.weight[:, 2 * KEY_WIDTH :, :count].diagonal(dim1=1, dim2=2).add_(1)
 
-class TemporalAttention(nn.Module):
-    """Each region attends to itself at every step, with a learned bias for each pair of steps."""
-
-    def __init__(self, steps: int) -> None:
-        super().__init__()
-        self.project = nn.Linear(WIDTH, 3 * WIDTH, bias=False)
-        self.bias = nn.Parameter(torch.zeros(steps, steps))
-
-    def forward(self, hidden: Tensor) -> Tensor:
-        """Takes animals x regions x steps x features."""
-        query, key, value = self.project(hidden).chunk(3, -1)
-        # Keys run down the columns: a softmax over a short last axis is slow on CPUs.
-        attention = (key @ query.mT / math.sqrt(WIDTH) + self.bias).softmax(-2)
-        return hidden + attention.mT @ value
-
-
-class Encoder(nn.Module):
-    """Connectivity profiles and graphs to codes Z, whose softmax is community membership."""
-
-    def __init__(self, regions: int, steps: int, communities: int) -> None:
-        super().__init__()
-        self.embed = nn.Linear(regions, WIDTH)
-        self.topological = nn.ModuleList(TopologicalAttention() for _ in range(2))
-        self.temporal = nn.ModuleList(TemporalAttention(steps) for _ in range(2))
-        self.head = nn.Linear(WIDTH, communities)
-
-    def forward(self, features: Tensor, graphs: Tensor) -> Tensor:
+    def forward(self, features: Tensor, graphs: Tensor, causal: bool = False) -> Tensor:
         hidden = self.embed(features)
         for layer in self.topological:
             hidden = layer(hidden, graphs)
-        hidden = hidden.transpose(1, 2).contiguous()
         for layer in self.temporal:
-            hidden = layer(hidden)
-        return self.head(functional.layer_norm(hidden, (WIDTH,))).transpose(1, 2)
+            hidden = layer(hidden, causal)
+        return hidden
+
+
+class ConvolutionEncoder(nn.Module):
+    """The two graph convolutions of Kipf and Welling, which see each step alone."""
+
+    def __init__(self, repeats: int, features: int, width: int) -> None:
+        super().__init__()
+        self.first = GraphConvolution(Input(repeats, features, 2 * width))
+        self.second = GraphConvolution(Linear(repeats, 2 * width, width))
+
+    def forward(self, features: Tensor, graphs: Tensor, causal: bool = False) -> Tensor:
+        graphs = normalised(graphs)
+        return self.second(self.first(features, graphs).relu(), graphs)
+
+
+def unit_scale(hidden: Tensor) -> Tensor:
+    return hidden * ((hidden * hidden).mean(1, keepdim=True) + 1e-6).rsqrt()
+
+
+def inner_products(hidden: Tensor, rows: Tensor) -> Tensor:
+    """Repeats x animals x steps x rows x N, between the regions in `rows` and all."""
+    columns = hidden.movedim(1, 3)
+    return columns.index_select(-1, rows).mT @ columns
 
 
 class Decoder(nn.Module):
     """Edge logits from the inner product of two regions' memberships."""
 
-    def __init__(self, density: float) -> None:
+    def __init__(self, repeats: int, density: float) -> None:
         super().__init__()
         # It starts by giving outsiders half of the edges that chance would, and members even odds.
         outside = math.log(density / (2 - density))
-        self.scale = nn.Parameter(torch.tensor(-outside))
-        self.offset = nn.Parameter(torch.tensor(outside))
+        self.scale = nn.Parameter(torch.full((repeats, 1, 1, 1, 1), -outside))
+        self.offset = nn.Parameter(torch.full((repeats, 1, 1, 1, 1), outside))
 
-    def forward(self, rows: Tensor, columns: Tensor) -> Tensor:
-        return self.scale * rows @ columns.mT + self.offset
-
-
-class Discriminator(nn.Sequential):
-    """Three layers whose logit says that a code came from the prior, not from the encoder."""
-
-    def __init__(self, communities: int) -> None:
-        super().__init__(
-            nn.Linear(communities, WIDTH),
-            nn.LeakyReLU(0.2),
-            nn.Linear(WIDTH, WIDTH),
-            nn.LeakyReLU(0.2),
-            nn.Linear(WIDTH, 1),
-        )
-
-
-def initialise(module: nn.Module, generator: torch.Generator) -> None:
-    """Draws the weights from a generator of their own, so that nothing else can disturb a seed."""
-    for layer in module.modules():
-        if isinstance(layer, nn.Linear):
-            bound = 1 / math.sqrt(layer.in_features)
-            for parameter in layer.parameters():
-                nn.init.uniform_(parameter, -bound, bound, generator=generator)
+    def forward(self, membership: Tensor, rows: Tensor) -> Tensor:
+        return torch.addcmul(self.offset, self.scale, inner_products(membership, rows))

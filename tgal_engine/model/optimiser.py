@@ -1,6 +1,6 @@
-"""AdamW through torch's functional form.
+"""Adam through torch's functional form.
 
-`torch.optim.AdamW` imports torch's compiler, which takes a second and loads triton; triton
+`torch.optim.Adam` imports torch's compiler, which takes a second and loads triton; triton
 crashes a process in which Mesa has rendered. The functional form does neither.
 """
 
@@ -8,24 +8,27 @@ from collections.abc import Iterable
 
 import torch
 from torch import Tensor
-from torch.optim.adamw import adamw
+from torch.optim.adam import adam
 
-WEIGHT_DECAY = 0.01
+from tgal_engine.settings import ModelSettings
 
 
 class Optimiser:
-    def __init__(self, parameters: Iterable[Tensor], learning_rate: float) -> None:
+    """The first axis of every parameter is the repeat."""
+
+    def __init__(self, parameters: Iterable[Tensor], settings: ModelSettings) -> None:
         self._parameters = list(parameters)
-        self._learning_rate = learning_rate
+        self._settings = settings
         self._means = [torch.zeros_like(p) for p in self._parameters]
         self._squares = [torch.zeros_like(p) for p in self._parameters]
         self._counts = [torch.zeros((), device=p.device) for p in self._parameters]
 
     def descend(self, loss: Tensor) -> None:
-        """One step down `loss`, in this optimiser's parameters only."""
-        gradients = [g.contiguous() for g in torch.autograd.grad(loss, self._parameters)]
+        """One step down `loss`, a mean over repeats, in this optimiser's parameters only."""
+        summed = loss * len(self._parameters[0])
+        gradients = [g.contiguous() for g in torch.autograd.grad(summed, self._parameters)]
         with torch.no_grad():
-            adamw(
+            adam(
                 self._parameters,
                 gradients,
                 self._means,
@@ -33,11 +36,12 @@ class Optimiser:
                 [],
                 self._counts,
                 fused=True,
+                decoupled_weight_decay=self._settings.optimiser == "adamw",
                 amsgrad=False,
                 beta1=0.9,
                 beta2=0.999,
-                lr=self._learning_rate,
-                weight_decay=WEIGHT_DECAY,
+                lr=self._settings.learning_rate,
+                weight_decay=self._settings.weight_decay,
                 eps=1e-8,
                 maximize=False,
             )

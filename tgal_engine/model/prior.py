@@ -8,27 +8,8 @@ from torch import Tensor
 
 SEPARATION = 5.0  # a component's mean along its own axis, in standard deviations
 MAX_REDRAWN = 0.5  # a generated animal takes up to this share of its regions from the prior
-REDRAWN_BETWEEN_STEPS = 0.05
-
-
-def component_weights(system_sizes: list[int], template: np.ndarray, count: int) -> np.ndarray:
-    """Mixture weights that follow the sizes of the anatomical systems, largest to largest.
-
-    Systems and communities seldom agree in number, so the systems' cumulative size curve is cut
-    into `count` equal parts. With fewer than two systems the weights are equal.
-    """
-    shares = np.r_[0, np.cumsum(sorted(system_sizes or [1], reverse=True))]
-    cuts = np.interp(np.linspace(0, 1, count + 1), np.linspace(0, 1, len(shares)), shares / shares[-1])
-    weights = np.empty(count)
-    weights[np.argsort(-np.bincount(template, minlength=count), kind="stable")] = np.diff(cuts)
-    return weights
-
-
-def block_contrast(mean: np.ndarray, template: np.ndarray) -> float:
-    """How much more connected members of one template community are than outsiders."""
-    together = template[:, None] == template
-    inside, outside = mean[together & ~np.eye(len(mean), dtype=bool)], mean[~together]
-    return float(inside.mean() - outside.mean()) if inside.size and outside.size else 1.0
+REDRAWN_BETWEEN_STEPS = 0.01
+NOISE_MATRICES = 32  # drawn once: fresh noise would cost more than the update that it feeds
 
 
 class Prior:
@@ -42,8 +23,12 @@ class Prior:
         self._edges = torch.tensor(np.cumsum(weights)[:-1], dtype=torch.float32, device=device)
         self._one_hot = torch.eye(len(weights), device=device)
         self._template = torch.tensor(template, device=device)
-        self._off_diagonal = 1 - torch.eye(len(template), device=device)
-        self._contrast = contrast
+        self.template_membership = self._one_hot[self._template]
+        # Blocks and noise together have unit variance, as the study's own matrices do.
+        together = float((weights**2).sum())
+        scale = (1 + contrast**2 * together * (1 - together)) ** -0.5
+        noise = self._normal(NOISE_MATRICES, len(template), len(template))
+        self._noise, self._contrast = (noise + noise.mT) * (scale / 2**0.5), scale * contrast
         self._threshold = NormalDist().inv_cdf(1 - density)
 
     def _uniform(self, *shape: int) -> Tensor:
@@ -55,8 +40,14 @@ class Prior:
     def _components(self, *shape: int) -> Tensor:
         return (self._uniform(*shape, 1) > self._edges).sum(-1)
 
-    def codes(self, count: int) -> Tensor:
-        return SEPARATION * self._one_hot[self._components(count)] + self._normal(count, len(self._one_hot))
+    def codes(self, count: int, mixture: bool = True) -> Tensor:
+        noise = self._normal(count, len(self._one_hot))
+        return SEPARATION * self._one_hot[self._components(count)] + noise if mixture else noise
+
+    def signals(self, truth: Tensor, volumes: int) -> Tensor:
+        """Standardised signals in which the members of each community follow one source."""
+        sources = self._normal(*truth.shape[:2], truth.shape[-1], volumes)
+        return (truth @ sources + self._normal(*truth.shape[:-1], volumes)) / 2**0.5
 
     def networks(self, animals: int, steps: int) -> tuple[Tensor, Tensor, Tensor]:
         """Features, graphs and one-hot membership of animals that vary around the study's template."""
@@ -68,8 +59,9 @@ class Prior:
             labels.append(torch.where(chance[:, step] < REDRAWN_BETWEEN_STEPS, drawn[:, step], labels[-1]))
         truth = self._one_hot[torch.stack(labels, 1)]
 
-        loadings = truth - truth.mean(-2, keepdim=True)
-        noise = self._normal(animals, steps, regions, regions)
-        features = (self._contrast * loadings @ loadings.mT + (noise + noise.mT) / 2**0.5) * self._off_diagonal
-        features = features * features.square().mean((-2, -1), keepdim=True).rsqrt()
+        loadings = (truth - truth.mean(-2, keepdim=True)).flatten(0, 1)
+        drawn = (self._uniform(animals * steps) * NOISE_MATRICES).long()
+        features = self._noise.index_select(0, drawn).baddbmm_(loadings, loadings.mT, alpha=self._contrast)
+        features.diagonal(dim1=1, dim2=2).zero_()
+        features = features.unflatten(0, (animals, steps))
         return features, (features > self._threshold).float(), truth

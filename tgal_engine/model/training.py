@@ -1,142 +1,163 @@
-"""Trains TGAL on a whole study at once, so that a community means the same in every animal."""
+"""Trains a network on a whole study at once, so that a community means the same in every animal."""
 
 import math
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from tgal_engine.communities.profiles import Profiles
+from tgal_engine.communities.clustering import cluster
+from tgal_engine.communities.scores import one_hot
 from tgal_engine.errors import TgalError
-from tgal_engine.model import losses
 from tgal_engine.model.device import choose_device, describe, one_thread, replayed
-from tgal_engine.model.network import Decoder, Discriminator, Encoder, initialise
-from tgal_engine.model.optimiser import Optimiser
-from tgal_engine.model.prior import Prior, block_contrast, component_weights
+from tgal_engine.model.learner import Learner, Setup
+from tgal_engine.model.parts import Lesson, Parts
+from tgal_engine.model.prior import Prior
+from tgal_engine.model.rivals import Autoencoder, Infomax
+from tgal_engine.model.tgal import Tgal
 from tgal_engine.progress import Progress, Report, silent
 from tgal_engine.settings import ModelSettings
 
-# The encoder's loss is the weighted sum of these terms.
-WEIGHTS = {
-    "reconstruction": 1.0,
-    "modularity": 1.0,
-    "adversarial": 0.05,
-    "augmentation": 1.0,
-    "switching": 0.5,
-}
-TERMS = (*WEIGHTS, "discriminator")
-COLLAPSE_WEIGHT = 0.5  # the paper's lambda
-BATCH_ANIMALS = 4
-GENERATED_ANIMALS = 1
-MIN_UPDATES_PER_EPOCH = 4  # a small study is passed over more than once
-SAMPLED_REGIONS = 24  # whose edges are reconstructed, and whose codes are judged, in one update
+CPU_BATCH = 8  # animals; small batches learn more from each pass, and stay in the cache
+# A short run passes over a small study, or one that fits a single batch, up to this often in an epoch.
+MAX_PASSES, ENOUGH_UPDATES = 3, 30
+GPU_REPORTS = 50  # the losses are fetched this often in a run, since each fetch waits for the device
 
 
 @dataclass(frozen=True)
 class Training:
     probabilities: np.ndarray  # subjects x steps x N x C
-    losses: dict[str, np.ndarray]  # each term's mean in each epoch
+    embeddings: np.ndarray  # subjects x steps x N x width; no step's depend on a later step
+    losses: dict[str, np.ndarray]  # each term's mean in each epoch, over the repeats that trained together
     device: str
 
 
-class Trainer:
-    """The networks, their optimisers and the study, all on one device."""
+@dataclass(frozen=True)
+class Batch:
+    """How much trains at once."""
 
-    def __init__(self, profiles: Profiles, prior: Prior, settings: ModelSettings, generator: torch.Generator) -> None:
-        subjects, steps, regions = profiles.present.shape
-        assert settings.communities is not None
-        device = generator.device
-        self.prior, self.generator = prior, generator
-        self.features = torch.from_numpy(profiles.centred).to(device)
-        self.graphs = torch.from_numpy(profiles.graphs).to(device)
-        self.encoder = Encoder(regions, steps, settings.communities)
-        self.decoder = Decoder(settings.density)
-        self.discriminator = Discriminator(settings.communities)
-        starting_weights = torch.Generator().manual_seed(settings.seed)
-        for module in (self.encoder, self.decoder, self.discriminator):
-            initialise(module, starting_weights)
-            module.to(device)
-        self._optimiser = Optimiser([*self.encoder.parameters(), *self.decoder.parameters()], settings.learning_rate)
-        self._adversary = Optimiser(self.discriminator.parameters(), settings.learning_rate)
-        self.batch = torch.zeros(min(BATCH_ANIMALS, subjects), dtype=torch.long, device=device)
-        self._inputs = torch.empty((2, len(self.batch) + GENERATED_ANIMALS, steps, regions, regions), device=device)
-        self.totals = torch.zeros(len(TERMS), device=device)
+    device: torch.device
+    animals: int
+    repeats: int
 
-    def update(self) -> None:
-        """One step for the encoder and one for the discriminator, on the animals in `batch`."""
-        size = len(self.batch)
-        all_features, all_graphs = self._inputs
-        torch.index_select(self.features, 0, self.batch, out=all_features[:size])
-        graphs = torch.index_select(self.graphs, 0, self.batch, out=all_graphs[:size])
-        all_features[size:], all_graphs[size:], truth = self.prior.networks(GENERATED_ANIMALS, graphs.shape[1])
-        codes, made_codes = self.encoder(all_features, all_graphs).split([size, GENERATED_ANIMALS])
-        membership = codes.softmax(-1)
-        regions = codes.shape[2]
-        sampled = torch.rand(regions, generator=self.generator, device=codes.device).argsort()[:SAMPLED_REGIONS]
-        sampled_codes = codes[:, :, sampled]
-        judged = sampled_codes.flatten(0, 2)
-        terms = {
-            "reconstruction": losses.reconstruction(
-                self.decoder(sampled_codes.softmax(-1), membership), graphs[:, :, sampled]
-            ),
-            "modularity": COLLAPSE_WEIGHT * losses.collapse(membership) - losses.modularity(membership, graphs).mean(),
-            "adversarial": losses.fooled(self._judge(judged)),
-            "augmentation": losses.recovery(made_codes.log_softmax(-1), truth),
-            "switching": losses.switching(membership),
-        }
-        self._optimiser.descend(torch.stack([weight * terms[name] for name, weight in WEIGHTS.items()]).sum())
-        real, fake = self._judge(torch.stack([self.prior.codes(len(judged)), judged.detach()]))
-        terms["discriminator"] = (losses.fooled(real) + losses.fooled(-fake)) / 2
-        self._adversary.descend(terms["discriminator"])
-        self.totals += torch.stack([terms[name].detach() for name in TERMS])
+    @classmethod
+    def largest(cls, device: torch.device, animals: int, repeats: int) -> "Batch":
+        return cls(device, animals, repeats) if device.type == "cuda" else cls(device, min(CPU_BATCH, animals), 1)
 
-    def _judge(self, codes: Tensor) -> Tensor:
-        # A code's mean does not change its softmax, so the discriminator may not see it.
-        return self.discriminator(codes - codes.mean(-1, keepdim=True))
-
-    @torch.no_grad()
-    def probabilities(self) -> np.ndarray:
-        batches = zip(self.features.split(BATCH_ANIMALS), self.graphs.split(BATCH_ANIMALS), strict=True)
-        return torch.cat([self.encoder(*batch).softmax(-1) for batch in batches]).cpu().numpy()
+    def smaller(self, animals: int) -> "Batch":
+        """Fewer repeats first, which changes no result; then fewer animals; at last the CPU."""
+        if self.repeats > 1:
+            return Batch(self.device, self.animals, math.ceil(self.repeats / 2))
+        if self.animals > 1:
+            return Batch(self.device, math.ceil(self.animals / 2), 1)
+        if self.device.type == "cpu":
+            raise MemoryError
+        return Batch.largest(torch.device("cpu"), animals, 1)
 
 
 def train(
-    profiles: Profiles, template: np.ndarray, system_sizes: list[int], settings: ModelSettings, report: Report = silent
-) -> Training:
-    """`settings.communities` must be a number by now; `template` labels each region with one of them."""
-    assert settings.communities is not None
-    device = choose_device(settings.device)
-    name = describe(device)
+    lesson: Lesson, settings: ModelSettings, parts: Parts | None = None, repeats: int = 1, report: Report = silent
+) -> Iterator[Training]:
+    """One result for each repeat. Repeat r starts from the weights of seed + r."""
+    animals, seeds = len(lesson.features), range(settings.seed, settings.seed + repeats)
+    batch = Batch.largest(choose_device(settings.device), animals, repeats)
+    while seeds:
+        try:
+            with one_thread():
+                trained = _train_together(lesson, settings, parts or Parts(), seeds[: batch.repeats], batch, report)
+        except torch.OutOfMemoryError:
+            batch = batch.smaller(animals)
+            continue
+        seeds = seeds[batch.repeats :]
+        yield from trained
+
+
+def _train_together(
+    lesson: Lesson, settings: ModelSettings, parts: Parts, seeds: Sequence[int], batch: Batch, report: Report
+) -> list[Training]:
+    name = describe(batch.device)
     report(Progress("Training", 0, settings.epochs, device=name))
-    weights = component_weights(system_sizes, template, settings.communities)
-    contrast = block_contrast(profiles.centred.mean((0, 1)), template)
-    try:
-        with one_thread():
-            generator = torch.Generator(device).manual_seed(settings.seed)
-            prior = Prior(weights, template, contrast, settings.density, generator)
-            trainer = Trainer(profiles, prior, settings, generator)
-            history = _run_epochs(trainer, settings, report)
-            return Training(trainer.probabilities(), dict(zip(TERMS, history.T, strict=True)), name)
-    except torch.OutOfMemoryError as error:
-        raise TgalError(f"The study does not fit in the memory of {name}. Choose the device 'cpu'.") from error
+    generator = torch.Generator(batch.device).manual_seed(seeds[0])
+    setup = Setup(settings, len(lesson.weights), seeds, generator, lesson.features.shape, lesson.bold)
+    learner = _learner(setup, lesson, parts)
+    features, graphs = (torch.from_numpy(each).to(batch.device) for each in (lesson.features, lesson.graphs))
+    losses = _run_epochs(learner, features, graphs, batch.animals, report)
+    pieces = list(zip(features.split(batch.animals), graphs.split(batch.animals), strict=True))
+    with torch.no_grad():
+        whole, causal = (torch.cat([learner.embed(*piece, causal) for piece in pieces], 2) for causal in (False, True))
+        membership = learner.membership(whole)
+    if membership is None:
+        assigned = [_clustered(own, setup, seed) for own, seed in zip(_fetch(whole), seeds, strict=True)]
+    else:
+        assigned = _fetch(membership)
+    return [Training(*each, losses, name) for each in zip(assigned, _fetch(causal), strict=True)]
 
 
-def _run_epochs(trainer: Trainer, settings: ModelSettings, report: Report) -> np.ndarray:
-    subjects, size = len(trainer.features), len(trainer.batch)
-    updates = max(math.ceil(subjects / size), MIN_UPDATES_PER_EPOCH)
-    update = replayed(trainer.update, trainer.generator)
-    rng = np.random.default_rng(settings.seed)
-    history = np.empty((settings.epochs, len(TERMS)), np.float32)
-    for epoch in range(settings.epochs):
-        order = np.resize(rng.permutation(subjects), (updates, size))
-        trainer.totals.zero_()
-        for done, batch in enumerate(torch.from_numpy(order).to(trainer.batch.device)):
-            report(Progress("Training", epoch + done / updates, settings.epochs))
-            trainer.batch.copy_(batch)
+def _clustered(embeddings: np.ndarray, setup: Setup, seed: int) -> np.ndarray:
+    """K-means on the whole study, or on each matrix alone if signals leave them nothing in common."""
+    rng, (regions, width) = np.random.default_rng(seed), embeddings.shape[2:]
+    groups = embeddings.reshape((-1, regions, width) if setup.bold else (1, -1, width))
+    labels = [cluster(points - points.mean(0), setup.communities, rng) for points in groups]
+    return one_hot(np.reshape(labels, embeddings.shape[:-1]), setup.communities)
+
+
+def _fetch(hidden: Tensor) -> list[np.ndarray]:
+    return list(hidden.movedim(1, -1).contiguous().cpu().numpy())
+
+
+def _learner(setup: Setup, lesson: Lesson, parts: Parts) -> Learner:
+    method = setup.settings.method
+    if method == "tgal":
+        prior = Prior(lesson.weights, lesson.template, lesson.contrast, setup.settings.density, setup.generator)
+        return Tgal(setup, prior, parts)
+    return Infomax(setup) if method == "dgi" else Autoencoder(setup, adversarial=method == "arga")
+
+
+def _run_epochs(learner: Learner, features: Tensor, graphs: Tensor, size: int, report: Report) -> dict[str, np.ndarray]:
+    animals, epochs, generator = len(features), learner.setup.settings.epochs, learner.setup.generator
+    updates = max(math.ceil(animals / size), min(math.ceil(ENOUGH_UPDATES / epochs), MAX_PASSES))
+    chosen = torch.arange(size, device=features.device)
+    totals: dict[str, Tensor] = {}
+    update = replayed(_updater(learner, features, graphs, chosen, totals), generator)
+    places = torch.arange(updates * size, device=features.device).view(updates, size) % animals
+    stride = 1 if features.device.type == "cpu" else math.ceil(epochs / GPU_REPORTS)
+    history: list[dict[str, float]] = []
+    waiting: list[Tensor] = []
+    for epoch in range(epochs):
+        order = torch.rand(animals, generator=generator, device=features.device).argsort()[places]
+        for done, animals_now in enumerate(order):
+            report(Progress("Training", epoch + done / updates, epochs))
+            chosen.copy_(animals_now)
             update()
-        history[epoch] = trainer.totals.cpu().numpy() / updates
-        if not np.isfinite(history[epoch]).all():
-            raise TgalError(f"Training diverged in epoch {epoch + 1}. Lower the learning rate.")
-        report(Progress("Training", epoch + 1, settings.epochs, dict(zip(TERMS, history[epoch].tolist(), strict=True))))
-    return history
+        waiting.append(torch.stack(list(totals.values())) / updates)
+        for total in totals.values():
+            total.zero_()
+        if len(waiting) == stride or epoch + 1 == epochs:
+            for means in torch.stack(waiting).tolist():
+                history.append(dict(zip(totals, means, strict=True)))
+                if not np.isfinite(means).all():
+                    raise TgalError(f"Training diverged in epoch {len(history)}. Lower the learning rate.")
+                report(Progress("Training", epoch + 1, epochs, history[-1]))
+            waiting.clear()
+    return {term: np.array([means[term] for means in history], np.float32) for term in totals}
+
+
+def _updater(
+    learner: Learner, features: Tensor, graphs: Tensor, chosen: Tensor, totals: dict[str, Tensor]
+) -> Callable[[], None]:
+    """One update on the animals then in `chosen`, which adds its losses to `totals`."""
+    whole = len(chosen) == len(features)
+    inputs = [each if whole else each[chosen] for each in (features, graphs)]
+
+    def update() -> None:
+        if not whole:
+            for source, target in zip((features, graphs), inputs, strict=True):
+                torch.index_select(source, 0, chosen, out=target)
+        for term, value in learner.update(*inputs).items():
+            if term not in totals:
+                totals[term] = torch.zeros_like(value)
+            totals[term] += value.detach()
+
+    return update

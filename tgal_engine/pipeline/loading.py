@@ -16,6 +16,7 @@ from tgal_engine.io.images import is_image, open_image
 from tgal_engine.io.recordings import read_recording
 from tgal_engine.io.scans import extract_signals
 from tgal_engine.io.study_table import Entry, file_title, read_study_table
+from tgal_engine.io.truth import with_truth
 from tgal_engine.limits import MIN_REGIONS
 from tgal_engine.pipeline.matching import Loaded, in_order_of, keep_majority, match_regions
 from tgal_engine.pipeline.refusals import none_left
@@ -60,7 +61,17 @@ def load_study(
         notes.append("The atlas is the example's schematic one. It is not accurate enough for real scans.")
     name = path.stem if path.stem.casefold() != "study" else path.resolve().parent.name
     study = Study(name, subjects, regions, volume, listing.simulated, problems, tuple(notes))
-    return _without_unreached_regions(study, path) if has_scans else study
+    study = _without_unreached_regions(study, path) if has_scans else study
+    return _with_planted_truth(study, path.with_name("truth.tsv"))
+
+
+def _with_planted_truth(study: Study, path: Path) -> Study:
+    if not (study.simulated and path.is_file()):
+        return study
+    try:
+        return with_truth(study, path)
+    except FileError as error:
+        return replace(study, notes=(*study.notes, f"{path.name} was not used: {error.cause}"))
 
 
 def _atlas_files(table: Path, atlas: PathName | None, labels: PathName | None) -> tuple[Path | None, Path | None]:

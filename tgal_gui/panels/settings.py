@@ -22,7 +22,7 @@ from PySide6.QtWidgets import (
 from tgal_engine.data.project import Project
 from tgal_engine.errors import TgalError
 from tgal_engine.limits import MAX_COMMUNITIES, MAX_EPOCHS, MAX_STEPS, MAX_VOLUMES
-from tgal_engine.settings import DEFAULT_STEPS, DEVICES, MAX_SEED, MEASURES, TR_RANGE
+from tgal_engine.settings import DEFAULT_STEPS, DEVICES, MAX_SEED, MEASURES, METHODS, PRESETS, TR_RANGE
 from tgal_engine.wording import count_of, some_of
 from tgal_gui.follower import Follower
 from tgal_gui.state import Change
@@ -104,6 +104,9 @@ class SettingsPanel(Follower):
         self._form.addRow(self.train)
         self._form.addRow(self.more)
         shown = len(self.fields)
+        add("method", "Method", _choice(METHODS), "TGAL, or a method to compare it with. The others are tuned first.")
+        paper = "The paper's settings train for 1000 epochs on the signals, do not decode, and are far less accurate."
+        add("preset", "Preset", _choice({name: name.capitalize() for name in PRESETS}), paper)
         add("band_low", "Band from", _decimal(0, 10, 0.005, 3, " Hz"), "The lowest frequency in coherence.")
         add("band_high", "Band to", _decimal(0.001, 10, 0.01, 3, " Hz"), "The highest frequency in coherence.")
         add("epochs", "Epochs", _whole(1, MAX_EPOCHS), "How many times training passes over the study.")
@@ -149,6 +152,7 @@ class SettingsPanel(Follower):
         self.summary.setText(_summary(project))
         if changes & (Change.STUDY | Change.SETTINGS):
             values = vars(project.network_settings) | vars(project.model_settings)
+            values["preset"] = project.model_settings.preset
             values["steps"] = values["steps"] or DEFAULT_STEPS
             self.error.hide()
             for name, field in self.fields.items():
@@ -198,7 +202,10 @@ class SettingsPanel(Follower):
         change: dict[str, Any] = {name: None if (name, value) == ("steps", DEFAULT_STEPS) else value}
         networks, model = project.network_settings, project.model_settings
         try:
-            if hasattr(networks, name):
+            if name == "preset":
+                kept = {own: getattr(model, own) for own in ("method", "seed", "device")}
+                self._workflows.change_settings(networks, replace(PRESETS[value], **kept))
+            elif hasattr(networks, name):
                 self._workflows.change_settings(replace(networks, **change), model)
             else:
                 self._workflows.change_settings(networks, replace(model, **change))

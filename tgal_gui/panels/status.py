@@ -62,7 +62,7 @@ class StatusBar(QStatusBar):
         self.bar.setMaximum(BAR_STEPS if progress.total else 0)
         self.bar.setValue(round(share * BAR_STEPS))
         left = time_left(time.monotonic() - self._stage_began, share)
-        self.message.setText(f"{progress.stage}: {left}" if left else f"{progress.stage}…")
+        self.message.setText(f"{progress.title}: {left}" if left else f"{progress.title}…")
 
     def _ended(self, job: Job, cancelled: bool) -> None:
         self._set_busy(False)

@@ -8,6 +8,7 @@ import pyqtgraph
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout
 
+from tgal_engine.settings import METHODS
 from tgal_gui.state import AppState, Change
 from tgal_gui.theme import current_theme
 from tgal_gui.views.card import Card
@@ -21,6 +22,7 @@ TERMS = {
     "switching": "The share of regions that change community from one step to the next.",
     "adversarial": "How easily the model's codes are told from the prior's. It is a contest, so it need not fall.",
     "discriminator": "The errors of the other side of that contest. It need not fall either.",
+    "contrast": "DGI's errors in telling a graph's own regions from shuffled ones.",
 }
 
 
@@ -33,20 +35,20 @@ class LossView(Card):
         self.title.setText("Training loss by epoch")
         self.curves = {term: pyqtgraph.PlotCurveItem(antialias=True) for term in TERMS}
         self._plots = {term: new_plot() for term in TERMS}
-        grid = QGridLayout()
+        self._names = {term: label(term.capitalize(), wrap=True) for term in TERMS}
+        self._grid = grid = QGridLayout()
         grid.setSpacing(0)
         for column, (term, plot) in enumerate(self._plots.items()):
             plot.addItem(self.curves[term])
             plot.setMouseEnabled(False, False)
             plot.getAxis("left").setWidth(38)
             plot.getPlotItem().layout.setContentsMargins(0, 7, 8, 0)
-            name = label(term.capitalize(), wrap=True)
+            name = self._names[term]
             name.setAlignment(Qt.AlignmentFlag.AlignCenter)
             name.setContentsMargins(10, 0, 0, 0)
             for row, widget in enumerate((name, plot)):
                 widget.setToolTip(f"<p>{TERMS[term]}</p>")
                 grid.addWidget(widget, row, column)
-            grid.setColumnStretch(column, 1)
         self.body.addSpacing(2)
         self.body.addLayout(grid, 1)
 
@@ -57,14 +59,19 @@ class LossView(Card):
         history: Mapping[str, np.ndarray] = {}
         epochs, status = project.model_settings.epochs, "Press Train, and each term is drawn here, epoch by epoch."
         if live is not None:
-            history = {term: np.array([epoch[term] for epoch in live]) for term in TERMS}
+            history = {term: np.array([epoch[term] for epoch in live]) for term in (live[0] if live else ())}
             status = f"epoch {len(live)} of {epochs}" if live else "getting ready"
         elif result:
             history, epochs = result.losses, result.settings.epochs
             status = f"{epochs} epochs on {result.device}, seed {result.settings.seed}"
+            if result.settings.method != "tgal":
+                status = f"{METHODS[result.settings.method]}{f', {status}' if history else ' has no training.'}"
         if Change.THEME in changes:
             self.set_line_scale(self.devicePixelRatioF())
-        for term in TERMS:
+        for column, term in enumerate(TERMS):
+            for widget in (self._names[term], self._plots[term]):
+                widget.setVisible(term in history)
+            self._grid.setColumnStretch(column, term in history)
             self._draw_term(term, history.get(term, np.empty(0)), epochs)
         self.caption.setText(" · ".join(filter(None, [self.state.caption(scope=False, step=False), status])))
 

@@ -1,0 +1,164 @@
+"""Runs every method and ablation on a project's networks."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from tgal_engine.communities.decoding import decode
+from tgal_engine.communities.scores import one_hot
+from tgal_engine.communities.template import find_template
+from tgal_engine.data.evaluation import Classification, Entry, Evaluation
+from tgal_engine.data.project import Project
+from tgal_engine.data.study import control_group
+from tgal_engine.evaluation.classification import MIN_GROUP, classify, step_kernels
+from tgal_engine.evaluation.judge import Judge, score_halves
+from tgal_engine.model.parts import Parts
+from tgal_engine.pipeline.fitting import with_networks
+from tgal_engine.pipeline.material import prepare
+from tgal_engine.pipeline.methods import Fit, finish, fits, tuned, tuning_notes
+from tgal_engine.pipeline.tuning import Choice
+from tgal_engine.progress import Progress, Report, silent
+from tgal_engine.settings import METHODS, NETWORK_METHODS, EvaluationSettings, ModelSettings
+from tgal_engine.wording import count_of, some_of
+
+WHOLE = "Nothing changed"
+ABLATIONS = {
+    WHOLE: Parts(),
+    "GCN encoder": Parts(attention=False),
+    "No adversary": Parts(adversary=0),
+    "Gaussian prior": Parts(mixture=False),
+    "K-means, no modularity loss": Parts(modularity=0),
+    "No augmentation": Parts(augmentation=0),
+}
+SPECTRAL = "Spectral start, no network"
+RIVALS = [method for method in METHODS if method != "tgal"]
+CLASSIFIED = ("tgal", "dgi")
+RIVAL_EPOCHS = 30  # at least; they start from random weights
+
+
+def evaluate(project: Project, settings: EvaluationSettings | None = None, report: Report = silent) -> Project:
+    """The project with an evaluation. Its own result is left as it is."""
+    settings = settings or EvaluationSettings()
+    model = replace(settings.model or project.model_settings, method="tgal")
+    project = project if project.networks else with_networks(project, report)
+    with threadpool_limits(1, "blas"):
+        return replace(project, evaluation=_Experiments(project, replace(settings, model=model), model, report).run())
+
+
+class _Experiments:
+    def __init__(self, project: Project, settings: EvaluationSettings, model: ModelSettings, report: Report) -> None:
+        self._settings, self._model, self._report = settings, model, report
+        self._treated, grouping = _treated(project, settings.control)
+        self._material = prepare(project, model, report)
+        self._judge = Judge(project, self._material.profiles.graphs)
+        self._notes = [*self._material.notes, *self._judge.notes, grouping]
+        self._scores: dict[tuple[str, str], list[dict[str, float]]] = defaultdict(list)
+        self._kernels: dict[str, list[np.ndarray]] = defaultdict(list)
+        self._classified = CLASSIFIED if self._treated is not None else ()
+        paired, fixed = self._material.matrices.shape[1] // 2 * 2, replace(model, communities=self._material.count)
+        self._halves = [prepare(project, fixed, report, slice(first, paired, 2)) for first in (0, 1) if paired]
+        repeated = (len(ABLATIONS) + 1 + len(RIVALS)) * settings.repeats
+        self._total = repeated + len(METHODS) * len(self._halves) + len(self._classified)
+        self._done, self._share, self._detail = 0, 0.0, ""
+
+    def run(self) -> Evaluation:
+        for name, parts in ABLATIONS.items():
+            self._ablate(name, parts)
+        self._spectral()
+        for method in RIVALS:
+            self._rival(method)
+        classifications = tuple(self._classify())
+        entries = tuple(
+            Entry(section, name, {score: [each[score] for each in repeats] for score in repeats[0]})
+            for (section, name), repeats in self._scores.items()
+        )
+        return Evaluation(self._settings, self._judge.reference, entries, classifications, tuple(self._notes))
+
+    def _tick(self, inner: Progress) -> None:
+        """Turns any stage's progress into that of the whole."""
+        if inner.total and inner.stage in ("Training", "Partitioning the animals", "Classifying"):
+            self._share = max(self._share, inner.done / inner.total)
+        self._report(Progress("Evaluating", self._done + self._share, self._total, detail=self._detail))
+
+    def _advance(self) -> None:
+        self._done, self._share = self._done + 1, 0.0
+
+    def _fits(self, model: ModelSettings, choice: Choice, parts: Parts | None = None) -> Iterator[Fit]:
+        for fit in fits(self._material, model, choice, self._tick, self._settings.repeats, parts):
+            if model.method in self._classified and parts in (None, ABLATIONS[WHOLE]):
+                assert fit.embeddings is not None
+                self._kernels[model.method].append(step_kernels(fit.embeddings))
+            yield fit
+            self._advance()
+
+    def _score_start(self, name: str, start: np.ndarray, seed: int) -> None:
+        self._scores["undecoded", name].append(self._judge(start))
+        self._scores["ablation", name].append(self._judge(decode(self._material.profiles, start, seed, self._tick)))
+
+    def _ablate(self, name: str, parts: Parts) -> None:
+        self._detail = METHODS["tgal"] if name == WHOLE else name
+        for seed, fit in enumerate(self._fits(self._model, {}, parts), self._model.seed):
+            self._score_start(name, fit.probabilities, seed)
+        if name == WHOLE:
+            decoded, undecoded = self._scores["ablation", name], self._scores["undecoded", name]
+            self._scores["method", self._detail] = decoded if self._model.decoding else undecoded
+            self._scores["ablation", "No decoding"] = undecoded
+            self._hold_out(self._model, {})
+
+    def _spectral(self) -> None:
+        self._detail, profiles, count = SPECTRAL, self._material.profiles, self._material.count
+        for seed in range(self._model.seed, self._model.seed + self._settings.repeats):
+            template = find_template(profiles.centred.mean((0, 1)), count, np.random.default_rng(seed))
+            self._score_start(SPECTRAL, one_hot(np.broadcast_to(template, profiles.present.shape), count), seed)
+            self._advance()
+
+    def _rival(self, method: str) -> None:
+        self._detail = METHODS[method]
+        # Leiden and Louvain do best with a number of communities of their own choosing.
+        count = self._material.count if method in NETWORK_METHODS else None
+        model = replace(self._model, method=method, communities=count, epochs=max(self._model.epochs, RIVAL_EPOCHS))
+        choice = tuned(self._material, model, self._tick)
+        self._notes += tuning_notes(model, choice)
+        for fit in self._fits(model, choice):
+            self._scores["method", self._detail].append(self._judge(fit.probabilities))
+        self._hold_out(model, choice)
+
+    def _hold_out(self, model: ModelSettings, choice: Choice) -> None:
+        """Fits the odd steps and the even ones apart, and scores each fit on the other half."""
+        found = []
+        for half in self._halves:
+            [fit] = fits(half, model, choice, self._tick)
+            found.append(finish(half, model, fit, self._tick).argmax(-1))
+            self._advance()
+        if found:
+            graphs = [half.profiles.graphs for half in self._halves]
+            self._scores["held_out", self._detail].append(score_halves(graphs, found))
+
+    def _classify(self) -> Iterator[Classification]:
+        for method in self._classified:
+            assert self._treated is not None
+            self._detail = f"classification with {METHODS[method]}"
+            kernels, permutations = np.mean(self._kernels[method], 0), self._settings.permutations
+            yield from classify(METHODS[method], kernels, self._treated, permutations, self._model.seed, self._tick)
+            self._advance()
+
+
+def _treated(project: Project, control: str | None) -> tuple[np.ndarray | None, str]:
+    """Which animals are not controls, or `None`; and a sentence that says so."""
+    groups = [subject.group for subject in project.subjects]
+    name, skipped = control_group(groups, control), "Classification was skipped"
+    if len(set(groups)) < 2:
+        return None, f"{skipped}: the study has one group."
+    if name is None:
+        return None, f"{skipped}: say which of {some_of(dict.fromkeys(groups))} is the control group (--control)."
+    treated = np.array(groups) != name
+    if min(treated.sum(), (~treated).sum()) < MIN_GROUP:
+        return None, f"{skipped}: it needs {MIN_GROUP} controls and {MIN_GROUP} other animals."
+    others = some_of(group for group in dict.fromkeys(groups) if group != name)
+    return (
+        treated,
+        f"Classification tells {count_of(treated.sum(), 'animal')} ({others}) from {(~treated).sum()} ({name}).",
+    )

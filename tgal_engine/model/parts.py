@@ -1,0 +1,46 @@
+"""What a network is given to learn from, and the parts of TGAL that it has. This module needs no torch."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Parts:
+    attention: bool = True  # else two graph convolutions
+    mixture: bool = True  # else the adversary's prior is one Gaussian
+    # Weights of terms in the loss. Without modularity, communities come from k-means on the embeddings.
+    modularity: float = 1.0
+    adversary: float = 0.05
+    augmentation: float = 0.2
+
+
+@dataclass(frozen=True)
+class Lesson:
+    features: np.ndarray  # subjects x steps x N x features
+    bold: bool  # whether the features are signals, not rows of the matrices
+    graphs: np.ndarray  # subjects x steps x N x N
+    # The prior: a weight for each community, a label for each region, and the contrast of generated networks.
+    weights: np.ndarray
+    template: np.ndarray
+    contrast: float
+
+
+def component_weights(system_sizes: list[int], template: np.ndarray, count: int) -> np.ndarray:
+    """Mixture weights that follow the sizes of the anatomical systems, largest to largest.
+
+    Systems and communities seldom agree in number, so the systems' cumulative size curve is cut
+    into `count` equal parts. With fewer than two systems the weights are equal.
+    """
+    shares = np.r_[0, np.cumsum(sorted(system_sizes or [1], reverse=True))]
+    cuts = np.interp(np.linspace(0, 1, count + 1), np.linspace(0, 1, len(shares)), shares / shares[-1])
+    weights = np.empty(count)
+    weights[np.argsort(-np.bincount(template, minlength=count), kind="stable")] = np.diff(cuts)
+    return weights
+
+
+def block_contrast(mean: np.ndarray, template: np.ndarray) -> float:
+    """How much more connected members of one template community are than outsiders."""
+    together = template[:, None] == template
+    inside, outside = mean[together & ~np.eye(len(mean), dtype=bool)], mean[~together]
+    return float(inside.mean() - outside.mean()) if inside.size and outside.size else 1.0

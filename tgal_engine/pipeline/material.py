@@ -1,0 +1,67 @@
+"""What every method is given. It holds no groups, names, injection time or truth."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tgal_engine.communities.profiles import Profiles, build_profiles
+from tgal_engine.communities.template import best_count, find_template, score_counts
+from tgal_engine.connectivity.measures import detrend
+from tgal_engine.data.project import Project
+from tgal_engine.errors import TgalError
+from tgal_engine.model.parts import Lesson, block_contrast, component_weights
+from tgal_engine.progress import Report
+from tgal_engine.settings import NETWORK_METHODS, ModelSettings
+
+ALL_STEPS = slice(None)
+
+
+@dataclass(frozen=True)
+class Material:
+    matrices: np.ndarray  # subjects x steps x N x N
+    profiles: Profiles
+    lesson: Lesson
+    count_scores: dict[int, float]  # the held-out fit of each number of communities, if it was chosen
+    notes: tuple[str, ...]
+
+    @property
+    def count(self) -> int:
+        return len(self.lesson.weights)
+
+
+def prepare(project: Project, settings: ModelSettings, report: Report, steps: slice = ALL_STEPS) -> Material:
+    assert project.networks is not None
+    matrices, regions, count = project.networks.matrices[:, steps], project.study.regions, settings.communities
+    if count and count > len(regions):
+        raise TgalError(f"{len(regions)} regions cannot form {count} communities. Ask for fewer.")
+    profiles, scores, notes = build_profiles(matrices, settings.density, report), {}, []
+    if count is None:
+        scores = score_counts(profiles.centred, np.random.default_rng(settings.seed), report)
+        count = best_count(scores)
+    if settings.method not in NETWORK_METHODS:
+        scores = {}  # these methods find their own number
+    elif scores:
+        judged = "held-out matrices" if matrices.shape[:2] != (1, 1) else "the one matrix"
+        notes.append(f"Of 2 to {max(scores)} communities, {count} fitted {judged} best (r = {scores[count]:.2f}).")
+    bold = settings.features == "bold" and project.study.has_signals
+    if settings.features == "bold" and not bold:
+        notes.append("The study has no signals, so each region's connectivity stands in for its BOLD signal.")
+    mean = profiles.centred.mean((0, 1))
+    template = find_template(mean, count, np.random.default_rng(settings.seed))
+    weights = component_weights(regions.system_sizes(), template, count)
+    features = np.ascontiguousarray(_step_signals(project)[:, steps]) if bold else profiles.centred
+    lesson = Lesson(features, bold, profiles.graphs, weights, template, block_contrast(mean, template))
+    return Material(matrices, profiles, lesson, scores, tuple(notes))
+
+
+def _step_signals(project: Project) -> np.ndarray:
+    """Subjects x steps x N x volumes, detrended, standardised, and cut to the shortest step."""
+    assert project.networks is not None
+    layouts = project.networks.layouts
+    length = min(layout.length for layout in layouts)
+    signals = np.empty((*project.networks.matrices.shape[:3], length), np.float32)
+    for own, subject, layout in zip(signals, project.subjects, layouts, strict=True):
+        for step, window in enumerate(np.split(subject.data[layout.first : layout.end], layout.steps)):
+            residual = np.nan_to_num(detrend(window[:length]))
+            own[step] = (residual / np.maximum(residual.std(0), 1e-9)).T
+    return signals

@@ -1,0 +1,121 @@
+"""The paper's experiments on this study, a section at a time: a table, and plots of the column that is clicked."""
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QPlainTextEdit, QTabBar, QTableWidgetItem
+
+from tgal_engine.data.evaluation import CLASS_SCORES, SECTIONS, Evaluation
+from tgal_engine.export.evaluation import CLASSIFICATION, class_table, explain, score_table
+from tgal_gui.state import AppState, Change
+from tgal_gui.views.card import Card
+from tgal_gui.views.evaluation_plots import draw_roc, draw_scores, draw_steps
+from tgal_gui.widgets.plots import new_plot, restyle
+from tgal_gui.widgets.tables import read_only_table
+
+COLUMN_GAP = 18
+NOTES = "notes"
+TITLES = SECTIONS | {CLASSIFICATION: "Classification", NOTES: "Notes"}
+TAB_TITLES = TITLES | {"undecoded": "Before decoding"}
+INVITATION = (
+    "Press Evaluate to run TGAL beside five other methods on this study, take it apart to see what each part adds, "
+    "and test whether treated animals can be told from controls. For 24 animals that takes a few minutes."
+)
+
+
+class EvaluationView(Card):
+    follows = Change.EVALUATION | Change.STUDY
+
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state, "Evaluation")
+        self.sections = QTabBar(drawBase=False, expanding=False)
+        self.table = read_only_table(())
+        self.table.setAlternatingRowColors(True)
+        self.table.setSelectionBehavior(self.table.SelectionBehavior.SelectItems)
+        self.table.setToolTip("Click a figure to plot its column.")
+        self.notes = QPlainTextEdit(readOnly=True)
+        self.notes.setFrameShape(QFrame.Shape.NoFrame)
+        self.bars, self.roc, self.by_step = self._plots = new_plot(), new_plot(), new_plot()
+        row = QHBoxLayout()
+        for plot in self._plots:
+            plot.setMouseEnabled(False, False)
+            plot.getPlotItem().layout.setContentsMargins(0, 8, 12, 0)
+            plot.getAxis("bottom").enableAutoSIPrefix(False)
+            row.addWidget(plot)
+        self.body.insertWidget(0, self.sections)
+        self.body.addSpacing(6)
+        self.body.addWidget(self.table, 1)
+        self.body.addWidget(self.notes, 1)
+        self.body.addLayout(row, 1)
+        self.body.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.sections.currentChanged.connect(lambda: self.catch_up(Change.STEP))
+        self.table.currentCellChanged.connect(lambda: self.set_line_scale(self.devicePixelRatioF()))
+        self.table.horizontalHeader().sectionClicked.connect(lambda column: self.table.setCurrentCell(0, column))
+        self._shown: Evaluation | None = None
+
+    @property
+    def _section(self) -> str:
+        return self.sections.tabData(self.sections.currentIndex()) or ""
+
+    def redraw(self, changes: Change) -> None:
+        evaluation = self.state.evaluation
+        if evaluation is not self._shown:
+            self._shown = evaluation
+            self._list_sections(evaluation)
+        section, rows, explanation = self._section, [], INVITATION
+        if evaluation and section == NOTES:
+            explanation = "How the evaluation was set up."
+            self.notes.setPlainText("\n\n".join(evaluation.notes))
+        elif evaluation:
+            explanation, classified = explain(evaluation, section), section == CLASSIFICATION
+            rows = (
+                class_table(evaluation.classifications)
+                if classified
+                else score_table(evaluation.sections()[section], "")
+            )
+        self._fill(rows)
+        self.title.setText(TITLES.get(section, self.name))
+        self.caption.setText(" · ".join(filter(None, [self.state.caption(scope=False, step=False), explanation])))
+        self.notes.setVisible(section == NOTES)
+        self.bars.setVisible(section in SECTIONS)
+        for plot in (self.roc, self.by_step):
+            plot.setVisible(section == CLASSIFICATION)
+        self.set_line_scale(self.devicePixelRatioF())
+
+    def _list_sections(self, evaluation: Evaluation | None) -> None:
+        with QSignalBlocker(self.sections):
+            while self.sections.count():
+                self.sections.removeTab(0)
+            if evaluation:
+                for name in (*evaluation.sections(), *[CLASSIFICATION] * bool(evaluation.classifications), NOTES):
+                    self.sections.setTabData(self.sections.addTab(TAB_TITLES[name]), name)
+
+    def _fill(self, rows: list[tuple[str, ...]]) -> None:
+        self.table.setVisible(bool(rows))
+        headings, *body = rows or [()]
+        with QSignalBlocker(self.table):
+            self.table.clear()
+            self.table.setColumnCount(len(headings))
+            self.table.setRowCount(len(body))
+            self.table.setHorizontalHeaderLabels(list(headings))
+            for place, row in enumerate(body):
+                for column, text in enumerate(row):
+                    self.table.setItem(place, column, QTableWidgetItem(text))
+        for column in range(len(headings)):
+            self.table.resizeColumnToContents(column)
+            self.table.setColumnWidth(column, self.table.columnWidth(column) + COLUMN_GAP)
+
+    def set_line_scale(self, scale: float) -> None:
+        evaluation, section, column = self._shown, self._section, self.table.currentColumn()
+        for plot in self._plots:
+            plot.clear()
+            plot.getPlotItem().setVisible(evaluation is not None)
+        if evaluation and section in SECTIONS:
+            entries = evaluation.sections()[section]
+            draw_scores(self.bars, entries, entries[0].score_names[max(column - 1, 0)])
+        elif evaluation and section == CLASSIFICATION:
+            methods = list(evaluation.by_method().values())
+            place = max(self.table.currentRow(), 0) // len(methods)
+            before = self.state.networks.steps_before_injection if self.state.networks else None
+            draw_roc(self.roc, [results[place] for results in methods], scale)
+            draw_steps(self.by_step, methods, list(CLASS_SCORES)[max(column - 2, 0)], before, scale)
+        for plot in self._plots:
+            restyle(plot, scale)
