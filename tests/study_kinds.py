@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.optimize import linear_sum_assignment
 
 from tests.planted import study_of
-from tgal_engine import NetworkSettings
-from tgal_engine.pipeline.networks import build_networks
+from tgal_engine import ModelSettings, NetworkSettings, analyse
 
 
 def lasting(rng, labels, home, count):
@@ -108,6 +108,8 @@ class Kind:
     weakening: float = 0.0  # how much of the coupling the drug takes away
     nesting: float = 0.0  # the share of variance that pairs of communities have in common
     smoothing: float = 0.0  # the share of noise that neighbours have in common
+    overlap: float = 0.0  # the share of a region's signal that comes from a second community, in each animal its own
+    vessels: float = 0.0  # the share of regions, in each animal others, that carry one artefact
     motion: float = 0.0  # the share of steps with jolts that reach all regions
     dropout: float = 0.0  # the share of regions that an animal has no data for
 
@@ -135,7 +137,9 @@ KINDS = {
     "uneven scans": Kind(quality=0.5),
     "weakening": Kind(weakening=0.5),
     "nested": Kind(nesting=0.5),
-    "smoothed": Kind(smoothing=0.5),
+    "smoothed": Kind(smoothing=0.4),
+    "overlapping": Kind(overlap=0.2),
+    "vessels": Kind(vessels=0.15),
     "motion": Kind(motion=0.25),
     "dropout": Kind(dropout=0.04),
     "short steps": Kind(steps=12, volumes=50, measure="pearson", signal=0.25),
@@ -143,9 +147,9 @@ KINDS = {
 }
 
 
-def simulate(kind, seed=0, **changes):
+def simulate(kind, seed=0):
     """A study of signals, and its labels as animals x steps x regions. The controls come first."""
-    kind, rng = replace(kind, **changes), np.random.default_rng(seed)
+    rng = np.random.default_rng(seed)
     animals, count = kind.controls + kind.treated, kind.communities
     shares = np.cumsum(np.geomspace(1, kind.size_ratio, count))
     home = rng.permutation(np.searchsorted(shares / shares[-1], (np.arange(kind.regions) + 0.5) / kind.regions))
@@ -162,10 +166,19 @@ def simulate(kind, seed=0, **changes):
     return replace(study, subjects=subjects, simulated=True), truth
 
 
-def simulate_matrices(kind, seed=0, **changes):
+def analysed(kind, seed=0, auto=False, **changes):
+    """A project at the default settings, with the planted number of communities unless `auto`; and the truth."""
     kind = replace(kind, **changes)
     study, truth = simulate(kind, seed)
-    return build_networks(study, NetworkSettings(kind.measure, kind.steps)).matrices, truth
+    model = ModelSettings(communities=None if auto else int(truth.max()) + 1)
+    return analyse(study, NetworkSettings(kind.measure, kind.steps), model), truth
+
+
+def renamed(labels, truth):
+    """The labels under the names of the true communities that they match best."""
+    overlaps = np.zeros((max(labels.max(), truth.max()) + 1,) * 2)
+    np.add.at(overlaps, (labels, truth), 1)
+    return linear_sum_assignment(overlaps, maximize=True)[1][labels]
 
 
 def _slow(rng, volumes, count):
@@ -187,10 +200,12 @@ def _record(rng, kind, labels, strength, treated):
     share = kind.signal * strength[labels] * rng.lognormal(0, 0.3, regions) * (1 + kind.quality * rng.uniform(-1, 1))
     share[volumes // 2 :] *= 1 - kind.weakening * treated
     noise = _slow(rng, volumes, regions)
-    noise = _blend(noise, _slow(rng, volumes, regions)[:, np.arange(regions) // 3], kind.smoothing * 0.5)
+    noise = _blend(noise, _slow(rng, volumes, regions)[:, np.arange(regions) // 3], kind.smoothing)
     signals = _blend(noise, np.take_along_axis(sources, labels, 1), share.clip(0, 0.8))
     signals += 0.25 * _slow(rng, volumes, 1)
     jolted = (rng.random(kind.steps) < kind.motion).repeat(kind.volumes) & (rng.random(volumes) < 0.04)
     signals += 4 * np.outer(jolted * rng.standard_normal(volumes), rng.uniform(0.2, 1, regions))
     signals[:, rng.random(regions) < kind.dropout] = np.nan
-    return signals
+    second = sources[:, rng.integers(kind.communities, size=regions)]
+    artefact = _slow(rng, volumes, 1) * (rng.random(regions) < kind.vessels)
+    return signals + np.sqrt(kind.overlap * kind.signal) * second + 0.6 * artefact

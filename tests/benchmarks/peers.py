@@ -1,25 +1,24 @@
 """Each stage beside the tool that users would otherwise take, in one run: python -m tests.benchmarks.peers"""
 
+import resource
+import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
 
-import igraph
-import leidenalg
 import nibabel
 import numpy as np
 from nilearn.maskers import NiftiLabelsMasker
 from scipy import signal
-from sklearn.metrics import f1_score
-from sklearn.metrics import normalized_mutual_info_score as nmi
 
-from tests.planted import write_table
+from tests.planted import write_study, write_table
+from tests.study_kinds import Kind, simulate
 from tgal_engine import load_study, simulate_example
+from tgal_engine.communities import classic
 from tgal_engine.communities.profiles import build_profiles
 from tgal_engine.data.project import Project
-from tgal_engine.pipeline.fitting import train_project, with_networks
-
-LEIDEN_GRID = [(coupling, resolution) for coupling in (1, 2, 4) for resolution in (1, 1.5)]
+from tgal_engine.pipeline.fitting import with_networks
 
 
 def timed(work):
@@ -51,35 +50,25 @@ def coherence(study):
             for step in np.split(subject.data[1:-1].T, 6, axis=1):
                 signal.coherence(step[:, None], step[None], 1 / subject.tr, nperseg=32)
 
-    project, seconds = timed(lambda: with_networks(Project(study)))
+    _, seconds = timed(lambda: with_networks(Project(study)))
     compare("Coherence of the example", seconds, "SciPy", timed(with_scipy)[1])
-    return project
 
 
-def leiden(graphs, coupling, resolution):
-    layers = [igraph.Graph.Weighted_Adjacency(graph, mode="max") for graph in graphs]
-    for layer in layers:
-        layer.vs["id"] = range(layer.vcount())
-    kind = leidenalg.RBConfigurationVertexPartition
-    return leidenalg.find_partition_temporal(layers, kind, coupling, resolution_parameter=resolution, seed=0)[0]
-
-
-def scores(truth, found):
-    each = np.mean([nmi(truth[index], found[index]) for index in np.ndindex(truth.shape[:2])])
-    return round(float(each), 4), round(f1_score(*((np.diff(x, axis=1) != 0).ravel() for x in (truth, found))), 3)
-
-
-def communities(project, truth):
-    result, seconds = timed(lambda: train_project(project).result)
-    graphs = build_profiles(project.networks.matrices, project.model_settings.density).graphs
-    passes = [timed(lambda s=setting: np.array([leiden(own, *s) for own in graphs])) for setting in LEIDEN_GRID]
-    compare("Communities, with torch's import", seconds, "one Leiden pass", np.median([took for _, took in passes]))
-    best = np.max([scores(truth, found) for found, _ in passes], axis=0).tolist()
-    print(f"  NMI and switch F1: {scores(truth, result.labels)}; Leiden's best of {len(passes)} settings: {best}")
+def whole_run(folder):
+    """The command in a process of its own, from files of signals, against Leiden on graphs that are ready."""
+    study, _ = simulate(Kind(controls=8, treated=16, regions=150, communities=10, volumes=133), seed=100)
+    table = write_study(folder, [subject.data for subject in study.subjects], tr=2)
+    command = [sys.executable, "-m", "tgal_engine", "run", table, "--out", folder]
+    seconds = np.median([timed(lambda: subprocess.run(command, check=True, capture_output=True))[1] for _ in range(3)])
+    graphs = build_profiles(np.load(folder / "connectivity.npy"), 0.1).graphs
+    _, theirs = timed(lambda: [classic.leiden(own, 1.4, 4, seed) for seed in range(10) for own in graphs])
+    compare("tgal run on 24 rats", seconds, "ten Leiden passes", theirs)
+    print(f"  peak memory {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1000:.0f} MB")
 
 
 if __name__ == "__main__":
-    example = simulate_example()
     with tempfile.TemporaryDirectory() as scratch:
+        whole_run(Path(scratch))
+        example = simulate_example()
         extraction(example.study, Path(scratch))
-    communities(coherence(example.study), example.truth)
+    coherence(example.study)

@@ -1,35 +1,55 @@
-"""Time for the whole fit and for one epoch, on each device: python -m tests.benchmarks.training"""
+"""Time for an epoch beside torch_geometric, and for repeats on a GPU: python -m tests.benchmarks.training"""
 
 import time
+from dataclasses import replace
 
 import numpy as np
 import torch
-from sklearn.metrics import normalized_mutual_info_score as nmi
 
-from tests.planted import plant, study_of
-from tgal_engine import ModelSettings, analyse
+from tests.benchmarks.stock_model import stock_epoch
+from tests.planted import material_of, plant, study_of
+from tgal_engine import PRESETS, ModelSettings
+from tgal_engine.model.device import one_thread
+from tgal_engine.model.training import train
 
-SIZES = [(6, 59), (24, 150), (240, 150), (24, 500)]  # animals, regions
+SIZES = [(24, 150), (24, 60), (240, 150), (24, 500)]  # animals, regions
 
 
-def measure(animals, regions, device):
-    signals, truth = plant(animals=animals, regions=regions, communities=10, length=133, movers=regions // 10)
-    epochs = []
+def lesson_of(animals, regions, **settings):
+    signals, _ = plant(animals=animals, regions=regions, communities=10, length=133, movers=regions // 10)
+    return material_of(study_of(signals), communities=10, **settings).lesson
+
+
+def epoch_seconds(lesson, device):
+    ends = []
+    list(train(lesson, ModelSettings(device=device), report=lambda p: p.losses and ends.append(time.perf_counter())))
+    return np.median(np.diff(ends))
+
+
+def stock_seconds(lesson):
+    epoch, ends = stock_epoch(lesson), []
+    with one_thread():
+        for _ in range(4):
+            epoch()
+            ends.append(time.perf_counter())
+    return np.median(np.diff(ends))
+
+
+def repeats_on_cuda():
+    lesson, settings = lesson_of(24, 150, features="bold"), replace(PRESETS["paper"], device="cuda")
+    list(train(lesson, replace(settings, epochs=2)))  # loads the device's libraries
     began = time.perf_counter()
-    result = analyse(
-        study_of(signals),
-        model=ModelSettings(communities=10, device=device),
-        report=lambda progress: progress.losses and epochs.append(time.perf_counter()),
-    ).result
-    whole, epoch = time.perf_counter() - began, np.median(np.diff(epochs))
-    score = nmi(truth.ravel(), result.labels.ravel())
-    print(
-        f"{animals:4} x {regions:3}  {result.device}: fit {whole:.2f} s, epoch {1000 * epoch:.1f} ms, NMI {score:.3f}"
-    )
+    device = list(train(lesson, settings, repeats=10))[-1].device
+    print(f"Ten repeats of {settings.epochs} epochs on {device}: {time.perf_counter() - began:.1f} s")
 
 
 if __name__ == "__main__":
-    for device in ["cuda", "cpu"] if torch.cuda.is_available() else ["cpu"]:
-        analyse(study_of(plant()[0]), model=ModelSettings(epochs=1, device=device))  # loads the device's libraries
-        for size in SIZES:
-            measure(*size, device)
+    if torch.cuda.is_available():
+        repeats_on_cuda()
+    for size in SIZES:
+        lesson = lesson_of(*size)
+        ours, theirs = epoch_seconds(lesson, "cpu"), stock_seconds(lesson)
+        on_gpu = f"; CUDA {1000 * epoch_seconds(lesson, 'cuda'):.1f} ms" if torch.cuda.is_available() else ""
+        print(
+            f"{size}: {1000 * ours:.0f} ms; torch_geometric {1000 * theirs:.0f} ms; ratio {theirs / ours:.1f}{on_gpu}"
+        )

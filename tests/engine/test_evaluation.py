@@ -157,7 +157,7 @@ def test_the_control_group_is_found_by_name_and_never_guessed():
     assert control_group(["drug", "Saline"]) == "Saline"
     assert control_group(["a", "b"]) is control_group(["sham", "vehicle"]) is None
     assert control_group(["sham", "Vehicle"], "vehicle") == "Vehicle"
-    with pytest.raises(TgalError, match="No group is called 'x'. The study has a, b"):
+    with pytest.raises(TgalError, match=r"No group is called 'x'\. The study has a, b"):
         control_group(["a", "b"], "x")
 
 

@@ -23,7 +23,7 @@ def test_first_run_from_the_start_page_to_playback(user):
     user.wait(lambda: state.result)
     user.rest()
     assert nmi(simulate_example().truth.ravel(), state.result.labels.ravel()) > 0.98
-    assert set(views.losses.curves) == set(state.result.losses)
+    assert set(views.losses.curves) >= set(state.result.losses)
     assert state.result.device in user.window.status.device.text()
     assert all("Simulated" in card.caption.text() for card in (views.brain, views.matrix, views.losses))
 

@@ -11,6 +11,7 @@ REGION_ERROR = 0.4  # of one region's mean with a block
 FUSION_ODDS = 0.01  # in animals; the other animals soon outweigh it
 FUSION_ROUNDS = 3
 ABSORBED_ODDS = 8.0  # log odds
+MIN_EXPLAINED = 0.15  # of the variance; over any less, a misfit would mostly be noise
 MIN_BRIDGE = 3  # regions; a smaller community cannot fuse two others
 
 
@@ -78,26 +79,27 @@ def _follow_fusions(log_odds: np.ndarray) -> np.ndarray:
     return fused
 
 
-def misfit(matrices: np.ndarray, present: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """For each animal, the lasting structure of its own that blocks miss, over that which they explain.
+def misfit(matrices: np.ndarray, present: np.ndarray, labels: np.ndarray) -> tuple[float, float]:
+    """The lasting structure that blocks miss, over that which they explain: a typical animal's own, and that shared.
 
-    Noise does not repeat from step to step, and what all animals share is anatomy, so neither counts.
+    Noise does not repeat from step to step, so it counts as neither. With one animal, both are the whole.
     """
     subjects, steps, regions = present.shape
     if steps < 2:
-        return np.zeros(subjects)
+        return 0, 0
     means = np.empty((subjects, regions, regions), np.float32)
     explained, missed = np.empty((2, subjects))
-    for subject, own in enumerate(matrices):
+    for subject, each in enumerate(matrices):
         members = one_hot(labels[subject]) * present[subject, ..., None]
-        sums, pairs = _block_sums(own, members)
+        sums, pairs = _block_sums(each, members)
         fit = members @ (sums / pairs) @ members.mT * (1 - np.eye(regions, dtype=np.float32))
         # A region may follow its community more or less closely, and still belong to it.
-        loading = ((own - fit) * fit).sum(1, keepdims=True) / np.maximum((fit**2).sum(1, keepdims=True), 1e-6)
-        residual = own - fit * (1 + loading + loading.mT)
+        loading = ((each - fit) * fit).sum(1, keepdims=True) / np.maximum((fit**2).sum(1, keepdims=True), 1e-6)
+        residual = each - fit * (1 + loading + loading.mT)
         means[subject], explained[subject], missed[subject] = residual.mean(0), _lasting(fit), _lasting(residual)
     shared = ((means.sum(0) - means) * means).mean((1, 2)) / max(subjects - 1, 1)
-    return (missed - shared) / max(explained.mean(), 1e-6)
+    own, scale = np.median(missed - shared), max(explained.mean(), MIN_EXPLAINED)
+    return own / scale, (shared.mean() if subjects > 1 else own) / scale
 
 
 def _lasting(matrices: np.ndarray) -> float:

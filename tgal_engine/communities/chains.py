@@ -9,6 +9,7 @@ MAX_SWITCH_CHANCE = 0.95
 FIRST_SWITCH_RATE = 0.1
 MAX_RESPONSES = 3
 POWER_ITERATIONS = 15
+OPEN_DEGREE = 0.5
 MIN_RESPONSE_SHARE = 0.1
 # Weights of the wider pattern against a single record, in regions, animals or moves.
 CONFORMITY_SHRINKAGE = 10.0
@@ -82,8 +83,9 @@ class Switches:
     animal shows each response to its own degree at each transition, so neither groups nor timing are assumed.
     """
 
-    def __init__(self, probabilities: np.ndarray) -> None:
+    def __init__(self, probabilities: np.ndarray, max_stray_rate: float) -> None:
         subjects, steps, regions, count = probabilities.shape
+        self._max_stray_rate = max_stray_rate
         self._strays = np.full((subjects, steps - 1, 1, count), FIRST_SWITCH_RATE / count, np.float32)
         self._degrees = np.zeros((subjects, steps - 1, 0), np.float32)
         self._responses = np.zeros((subjects, 0, regions * count), np.float32)
@@ -93,8 +95,8 @@ class Switches:
     def chances(self) -> np.ndarray:
         return self._rates * np.minimum(MAX_SWITCH_CHANCE / self._rates.sum(-1, keepdims=True), 1)
 
-    def learn(self, probabilities: np.ndarray, moves: np.ndarray) -> None:
-        """One round of expectation-maximisation."""
+    def learn(self, probabilities: np.ndarray, moves: np.ndarray, sceptical: bool) -> None:
+        """One round of expectation-maximisation. Until `sceptical`, every animal stays open to every response."""
         # A region that already sits in a community has no chance to move there.
         free = 1 - probabilities[:, :-1]
         flat = (*moves.shape[:2], -1)
@@ -107,6 +109,8 @@ class Switches:
             self._degrees = _first_degrees(moves.reshape(flat))
             strays = 0.2 * moves.sum(2, keepdims=True)
             credited = 0.8 * _shares(self._degrees).mT @ moves.reshape(flat)
+        if not sceptical:
+            self._degrees = np.maximum(self._degrees, OPEN_DEGREE * self._degrees.mean(0) ** 0.5)
         chances = from_others(self._degrees.mT @ free.reshape(flat))
         self._responses = (_discounted(from_others(credited), LONE_MOVES) + 1e-6) / (chances + RESPONSE_SHRINKAGE)
         self._learn_strays(strays, free.sum(2, keepdims=True))
@@ -122,7 +126,8 @@ class Switches:
         destination = _shares(strays + DESTINATION_SHRINKAGE * _shares(strays.sum((0, 1)) + 1 / strays.shape[-1]))
         seen, chances = strays.sum(-1, keepdims=True), (free * destination).sum(-1, keepdims=True) + 1
         overall = (seen.sum() + 0.5) / chances.sum()
-        self._strays = destination * (seen + STRAY_SHRINKAGE) / (chances + STRAY_SHRINKAGE / overall)
+        rate = (seen + STRAY_SHRINKAGE) / (chances + STRAY_SHRINKAGE / overall)
+        self._strays = destination * np.minimum(rate, self._max_stray_rate)
 
 
 def _first_degrees(moves: np.ndarray) -> np.ndarray:

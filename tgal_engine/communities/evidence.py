@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-MAX_LOG_ODDS = 30.0
+TAIL = 25.0  # log odds grow more slowly past about this, since noise has heavier tails than a Gaussian
 LOADING_TRUST = 0.35  # how far a region's coupling in the other steps scales its evidence in this one
 
 
@@ -16,7 +16,7 @@ class Reading:
     padding: float
     # How much more a region must show to join a community that is unusually tight in this step.
     tightness: float
-    # Below 1, since the members' own labels are uncertain and a region's steps are not quite independent.
+    # Scales the log odds: the members' own labels are uncertain, and a region's steps not quite independent.
     confidence: float
 
 
@@ -43,7 +43,7 @@ def likelihood(matrices: np.ndarray, present: np.ndarray, probabilities: np.ndar
     excess = (tightness - usual) * others / (others + 2)
 
     log_odds = slope * (gain * affinity - reading.tightness * excess) * present
-    return np.exp(np.maximum(log_odds - log_odds.max(-1, keepdims=True), -MAX_LOG_ODDS))
+    return (1 + (log_odds.max(-1, keepdims=True) - log_odds) / TAIL) ** -TAIL + 1e-13
 
 
 def _moments(values: np.ndarray, weights: np.ndarray) -> tuple[float, float]:

@@ -11,7 +11,7 @@ from tgal_engine.progress import Progress, Report
 
 POOLING = 0.5  # how far an animal's mean matrix is drawn towards the study's; its changes are left whole
 RESTARTS = 24
-RESOLUTIONS = tuple(1.25**power for power in range(13))
+RESOLUTIONS = (1.0, 1.25, 1.5)  # finer scales do not hold together from step to step
 
 
 class ModularitySearch:
@@ -22,7 +22,8 @@ class ModularitySearch:
         # The coarsest scale that fills all communities but one; that one is for animals that differ.
         for self._resolution in RESOLUTIONS:
             self._common = self._best(self._study)
-            if len(np.unique(self._common)) >= count - 1:
+            self.suits_count = len(np.unique(self._common)) >= count - 1
+            if self.suits_count:
                 break
 
     def partitions(self, starts: np.ndarray, report: Report) -> np.ndarray:

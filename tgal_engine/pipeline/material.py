@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tgal_engine.communities.decoding import has_passing_community
 from tgal_engine.communities.profiles import Profiles, build_profiles
 from tgal_engine.communities.template import best_count, find_template, score_counts
 from tgal_engine.connectivity.measures import detrend
@@ -34,24 +35,34 @@ def prepare(project: Project, settings: ModelSettings, report: Report, steps: sl
     matrices, regions, count = project.networks.matrices[:, steps], project.study.regions, settings.communities
     if count and count > len(regions):
         raise TgalError(f"{len(regions)} regions cannot form {count} communities. Ask for fewer.")
-    profiles, scores, notes = build_profiles(matrices, settings.density, report), {}, []
+    profiles = build_profiles(matrices, settings.density, report)
+    mean, scores, notes = profiles.centred.mean((0, 1)), dict[int, float](), []
     if count is None:
-        scores = score_counts(profiles.centred, np.random.default_rng(settings.seed), report)
-        count = best_count(scores)
+        count, scores, reason = _choose_count(profiles, mean, settings.seed, report)
+        notes.append(reason)
     if settings.method not in NETWORK_METHODS:
-        scores = {}  # these methods find their own number
-    elif scores:
-        judged = "held-out matrices" if matrices.shape[:2] != (1, 1) else "the one matrix"
-        notes.append(f"Of 2 to {max(scores)} communities, {count} fitted {judged} best (r = {scores[count]:.2f}).")
+        scores, notes = {}, []  # these methods find their own number
     bold = settings.features == "bold" and project.study.has_signals
     if settings.features == "bold" and not bold:
         notes.append("The study has no signals, so each region's connectivity stands in for its BOLD signal.")
-    mean = profiles.centred.mean((0, 1))
     template = find_template(mean, count, np.random.default_rng(settings.seed))
     weights = component_weights(regions.system_sizes(), template, count)
     features = np.ascontiguousarray(_step_signals(project)[:, steps]) if bold else profiles.centred
     lesson = Lesson(features, bold, profiles.graphs, weights, template, block_contrast(mean, template))
     return Material(matrices, profiles, lesson, scores, tuple(notes))
+
+
+def _choose_count(profiles: Profiles, mean: np.ndarray, seed: int, report: Report) -> tuple[int, dict[int, float], str]:
+    """The number of communities, the held-out fit of each number tried, and the reason in words."""
+    scores = score_counts(profiles.centred, np.random.default_rng(seed), report)
+    count, judged = best_count(scores), "held-out matrices" if profiles.present[..., 0].size > 1 else "the one matrix"
+    reason = f"Of 2 to {max(scores)} communities, {count} fitted {judged} best (r = {scores[count]:.2f})."
+    # A community that a drug brings about is too faint in the mean matrix to be counted there.
+    if count + 1 in scores:
+        larger = find_template(mean, count + 1, np.random.default_rng(seed))
+        if has_passing_community(profiles, larger, report):
+            return count + 1, scores, f"{reason} One more exists in only some steps."
+    return count, scores, reason
 
 
 def _step_signals(project: Project) -> np.ndarray:

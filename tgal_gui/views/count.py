@@ -37,7 +37,7 @@ class CountView(Card):
         self._plot.getPlotItem().setVisible(bool(scores))
         self.curve.setData(list(scores), list(scores.values()))
         status = "The number was not chosen from the data." if result else "Shown after training."
-        if scores:
+        if result and scores:
             best = max(scores, key=scores.__getitem__)
             low, high = min(scores.values()), scores[best]
             self.chosen.setData([best], [high], brush=current_theme().accent)
@@ -45,6 +45,8 @@ class CountView(Card):
             self._plot.getAxis("left").setTicks([[(end, f"{end:.2f}") for end in {low, high}]])
             self._plot.getAxis("bottom").setTicks([[(count, str(count)) for count in {min(scores), best, max(scores)}]])
             status = f"{best} fit held-out data best"
+            if result.probabilities.shape[-1] > best:
+                status += "; 1 more comes or goes"
         self.caption.setText(" · ".join(filter(None, [self.state.caption(scope=False, step=False), status])))
 
     def set_line_scale(self, scale: float) -> None:

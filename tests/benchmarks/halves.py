@@ -1,0 +1,51 @@
+"""Real scans fitted in two halves, beside multilayer Leiden: python -m tests.benchmarks.halves SCAN.mat ...
+
+Each file holds regions x volumes as `tc`, as the Human Connectome Project scans in neurolib do.
+"""
+
+import sys
+
+import numpy as np
+from scipy.io import loadmat
+
+from tests.benchmarks.accuracy import leiden_runs
+from tests.planted import study_of
+from tgal_engine import ModelSettings, NetworkSettings, analyse
+from tgal_engine.communities import classic
+from tgal_engine.communities.profiles import build_profiles
+from tgal_engine.connectivity.measures import detrend
+from tgal_engine.evaluation.judge import score_halves
+from tgal_engine.pipeline.networks import build_networks
+
+ATLASES = {  # how the regions are reduced, and the share of edges that is scored
+    "all regions": (lambda x: x, 0.1),
+    "means of three": (lambda x: np.add.reduceat(x, np.arange(0, x.shape[1] - 2, 3), axis=1), 0.2),
+    "every third": (lambda x: x[:, ::3], 0.2),
+    "the first 30": (lambda x: x[:, :30], 0.2),
+    "the last 30": (lambda x: x[:, -30:], 0.2),
+}
+
+
+def without_global_signal(signals):
+    standard = detrend(signals) / detrend(signals).std(0)
+    common = standard.mean(1)
+    return standard - np.outer(common, common @ standard / (common @ common))
+
+
+def compare(name, scans, density, partition):
+    study = study_of([without_global_signal(scan) for scan in scans])
+    matrices = build_networks(study, NetworkSettings("pearson", steps=12)).matrices
+    halves = [matrices[:, first::2] for first in (0, 1)]
+    graphs = [build_profiles(half, density).graphs for half in halves]
+    runs = zip(*(leiden_runs(partition, each) for each in graphs), strict=True)
+    theirs = max((score_halves(graphs, both) for both in runs), key=lambda found: found["held_out_modularity"])
+    settings = ModelSettings(communities=round(theirs["communities"]))
+    ours = score_halves(graphs, [analyse(study_of(half), model=settings).result.labels for half in halves])
+    print(name, *(f"{score} {ours[score]:.3f} (Leiden {theirs[score]:.3f})" for score in ours), sep="; ", flush=True)
+
+
+if __name__ == "__main__":
+    scans = [loadmat(file)["tc"].T for file in sys.argv[1:]]
+    with classic.partitioner() as partition:
+        for name, (reduce, density) in ATLASES.items():
+            compare(name, [reduce(scan) for scan in scans], density, partition)

@@ -1,0 +1,94 @@
+"""The default method on small versions of the kinds of study that have broken it."""
+
+from itertools import product
+
+import numpy as np
+import pytest
+
+from tests.planted import study_of
+from tests.study_kinds import KINDS, analysed, renamed
+from tgal_engine import ModelSettings, NetworkSettings, analyse
+from tgal_engine.communities import decoding, scores
+from tgal_engine.communities.graded import climb
+from tgal_engine.communities.profiles import build_profiles
+
+SMALL = {"controls": 5, "treated": 9, "regions": 72, "communities": 5}
+
+
+@pytest.mark.parametrize(
+    "name", ["staggered", "transient", "two drugs", "birth", "merge", "split", "two strains", "vessels", "overlapping"]
+)
+def test_communities_and_switches_are_found(name):
+    project, truth = analysed(KINDS[name], **SMALL)
+    assert scores.nmi(truth.ravel(), project.result.labels.ravel()) > 0.98
+    assert scores.switch_f1(truth, project.result.labels) > 0.92
+
+
+def test_pooling_does_not_erase_animals_that_are_unlike_each_other():
+    project, truth = analysed(KINDS["unrelated animals"], **SMALL)
+    assert scores.nmi(truth, project.result.labels).mean() > 0.97
+
+
+def test_a_study_with_no_effect_has_almost_no_switches():
+    project, _ = analysed(KINDS["no effect"], **SMALL)
+    assert (np.diff(project.result.labels, axis=1) != 0).mean() <= 0.0005
+
+
+def test_a_weak_signal_gives_honest_probabilities_and_no_leak_into_the_baseline():
+    project, truth = analysed(KINDS["weak signal"])
+    labels, given = renamed(project.result.labels, truth), project.result.probabilities.max(-1)
+    unsure = (given > 0.65) & (given < 0.95)
+    assert unsure.sum() > 300
+    assert (labels == truth)[unsure].mean() == pytest.approx(given[unsure].mean(), abs=0.07)
+    moved = truth[:, 0] != truth[:, -1]
+    assert (labels[:, :3] == truth[:, -1:]).mean(1)[moved].mean() < 0.03
+
+
+def test_auto_counts_a_community_that_the_drug_brings_about():
+    project, truth = analysed(KINDS["birth"], auto=True, **SMALL)
+    assert project.result.count == truth.max() + 1
+    assert scores.switch_f1(truth, project.result.labels) > 0.92
+
+
+def test_asking_for_too_many_communities_does_not_split_real_ones():
+    project, truth = analysed(KINDS["lasting"], **SMALL)
+    assert scores.nmi(truth, analyse(project.study, model=ModelSettings(communities=12)).result.labels).mean() > 0.98
+
+
+@pytest.fixture(scope="module")
+def graded():
+    """Matrices of regions scattered over a sphere, each animal's a little differently: there are no blocks."""
+    rng = np.random.default_rng(0)
+    places = rng.standard_normal((60, 5)) + 0.5 * rng.standard_normal((8, 60, 5))
+    signals = rng.standard_normal((8, 1200, 5)) @ places.mT + 1.5 * rng.standard_normal((8, 1200, 60))
+    return analyse(study_of(signals), NetworkSettings("pearson"), ModelSettings(epochs=1)).networks.matrices
+
+
+def test_graded_connectivity_gets_each_animal_s_own_modules(graded, monkeypatch):
+    graphs = build_profiles(graded[:, 1::2], 0.1).graphs
+
+    def held_out_modularity():
+        labels = analyse(study_of(graded[:, ::2]), model=ModelSettings(communities=4)).result.labels
+        return scores.modularity(graphs, labels).mean()
+
+    searched = held_out_modularity()
+    monkeypatch.setattr(decoding, "MAX_MISFIT", np.inf)
+    assert searched > held_out_modularity()
+
+
+@pytest.mark.parametrize("count", [2, 6, 9, 14])
+def test_graded_connectivity_holds_still_at_any_number_of_communities(graded, count):
+    labels = analyse(study_of(graded), model=ModelSettings(communities=count)).result.labels
+    assert scores.counts(labels).mean() > 0.6 * count
+    assert (np.diff(labels, axis=1) != 0).mean() < 0.05
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_search_finds_the_best_partition_of_a_small_network(seed):
+    rng = np.random.default_rng(seed)
+    gains = np.triu(rng.standard_normal((8, 8)), 1)
+    gains += gains.T
+    every = np.array(list(product(range(3), repeat=8)))
+    labels = climb(gains, rng.integers(3, size=(24, 8)), 3)
+    best = (gains * (every[:, :, None] == every[:, None])).sum((1, 2)).max()
+    assert (gains * (labels[:, None] == labels)).sum() == pytest.approx(best)
