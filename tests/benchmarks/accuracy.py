@@ -51,6 +51,5 @@ if __name__ == "__main__":
             print(f"{chosen.sum():7} labels given {given[chosen].mean():.4f}: {right[chosen].mean():.4f} right")
     for count in (3, 5, 8, 12, 15):
         project, truth = analysed(KINDS["lasting"], seed, auto=True, communities=count, regions=150)
-        print(
-            f"{count} planted: auto found {project.result.count}, NMI {scores.nmi(truth, project.result.labels).mean():.3f}"
-        )
+        score = scores.nmi(truth, project.result.labels).mean()
+        print(f"{count} planted: auto found {project.result.count}, NMI {score:.3f}")

@@ -1,4 +1,4 @@
-"""TGAL from torch_geometric's own layers and losses, with the same width, batches and terms, to time an epoch against."""
+"""TGAL from torch_geometric's own layers and losses, with the same width, batches and terms, as a rival in speed."""
 
 import torch
 from torch import nn

@@ -6,6 +6,7 @@ import pytest
 from sklearn.metrics import normalized_mutual_info_score as nmi
 
 from tests.planted import plant, study_of
+from tests.study_kinds import renamed
 from tgal_engine import ModelSettings, NetworkSettings, TgalError, analyse
 from tgal_engine.communities.chains import forward_backward
 from tgal_engine.communities.profiles import build_profiles
@@ -75,7 +76,7 @@ def test_a_region_without_data_is_inferred_and_marked():
     signals[0, :, 10], signals[1, 130, 11] = 5.0, np.nan
     project = analyse(study_of(signals), model=QUICK)
     assert np.argwhere(project.result.inferred).tolist() == [*([0, step, 10] for step in range(6)), [1, 1, 11]]
-    assert nmi(truth.ravel(), project.result.labels.ravel()) > 0.98
+    assert (renamed(project.result.labels, truth) == truth)[project.result.inferred].all()
     assert any("rat0 has no data" in note and "Area 11" in note for note in project.notes)
 
 

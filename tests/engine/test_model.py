@@ -37,7 +37,7 @@ def test_topological_attention_is_a_softmax_over_neighbours():
     )
     projected = layer.project(hidden).squeeze().T
     attention = (graph.log() + 4 * torch.tanh(projected[:, -1] / 4)).softmax(-1)
-    expected = hidden.squeeze().T + torch.nn.functional.leaky_relu(attention @ projected[:, :-1], LEAK)
+    expected = torch.nn.functional.leaky_relu(attention @ projected[:, :-1], LEAK)
     torch.testing.assert_close(layer(hidden, graph[None, None]).squeeze().T, expected, atol=1e-4, rtol=1e-4)
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import torch
 from sklearn.metrics import normalized_mutual_info_score as nmi
+from torch.utils._python_dispatch import TorchDispatchMode
 
 from tests.planted import material_of, plant, study_of
 from tgal_engine import PRESETS, Cancelled, ModelSettings, NetworkSettings, TgalError, analyse
@@ -69,6 +70,31 @@ def test_repeats_in_one_batch_do_not_affect_each_other(planted, monkeypatch, met
     [alone], together = (train(planted[0], settings, repeats=repeats) for repeats in (1, 3))
     np.testing.assert_allclose(together[0].embeddings, alone.embeddings, atol=2e-3)
     assert np.abs(together[1].embeddings - alone.embeddings).max() > 0.05
+
+
+@pytest.mark.parametrize("method", ["tgal", "gae", "arga", "dgi"])
+@pytest.mark.parametrize("bold", [False, True])
+def test_an_update_never_reads_a_value_back(planted, monkeypatch, method, bold):
+    """On a GPU each such read waits for the device."""
+    seen, operations = [], set()
+
+    class Watch(TorchDispatchMode):
+        def __torch_dispatch__(self, operation, types, arguments=(), options=None):
+            operations.add(operation.overloadpacket.__name__)
+            return operation(*arguments, **options or {})
+
+    def watched(update, generator):
+        with Watch():
+            update()
+        seen.append(generator)
+        return update
+
+    as_on_cuda(monkeypatch)
+    monkeypatch.setattr(training, "replayed", watched)
+    train(replace(planted[0], bold=bold), replace(SHORT, method=method, epochs=1), repeats=2)
+    assert len(seen) == 1
+    assert "bmm" in operations
+    assert not operations & {"_local_scalar_dense", "nonzero", "masked_select", "lift_fresh"}
 
 
 def test_running_out_of_memory_shrinks_the_batch(planted, monkeypatch):

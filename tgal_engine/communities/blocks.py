@@ -21,22 +21,35 @@ def _block_sums(matrices: np.ndarray, members: np.ndarray) -> tuple[np.ndarray, 
     return members.mT @ (matrices @ members), np.maximum(sizes.mT * sizes - members.mT @ members, 1e-3)
 
 
-def fuse(matrices: np.ndarray, present: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
-    """Gives two communities one label where they are as connected to each other as within.
+def fusions(matrices: np.ndarray, members: np.ndarray) -> np.ndarray:
+    """Subjects x steps x C x C: the chance that two communities are as connected to each other as within.
 
-    No single region gains by crossing over, so the regions' chains cannot find this.
+    No single region gains by crossing over between them, so the regions' chains cannot find this.
     """
-    members = probabilities * present[..., None]
     sizes, count = members.sum(2), members.shape[-1]
     first, second = np.triu_indices(count, 1)
     smaller = np.minimum(sizes[..., first], sizes[..., second])
     log_odds = _fusion_evidence(*_block_sums(matrices, members), smaller) + ABSORBED_ODDS * _absorbed(members)
-    fused = (_follow_fusions(log_odds) > 0.5) & (smaller > 0.5)
+    chances = np.ones((*sizes.shape, count), np.float32)
+    chances[..., first, second] = chances[..., second, first] = _follow_fusions(log_odds)
+    return chances
+
+
+def levelled(evidence: np.ndarray, fused: np.ndarray, members: np.ndarray) -> np.ndarray:
+    """The same evidence for communities that are fused, so that their members do not drift between them."""
+    weights = fused * (members.sum(2)[..., None] + 1)
+    return np.exp(np.log(evidence) @ (weights / weights.sum(-2, keepdims=True)))
+
+
+def fuse(matrices: np.ndarray, present: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
+    """Gives fused communities the label of the larger."""
+    members, count = probabilities * present[..., None], probabilities.shape[-1]
+    sizes, chances = members.sum(2), fusions(matrices, members)
+    fused = np.triu(chances > 0.5, 1) & (sizes[..., None] > 0.5) & (sizes[..., None, :] > 0.5)
     overall, result = sizes.sum((0, 1)), probabilities.copy()
-    for at in zip(*np.nonzero(fused.any(-1)), strict=True):
+    for at in zip(*np.nonzero(fused.any((-2, -1))), strict=True):
         label = np.arange(count)
-        for pair in sorted(np.flatnonzero(fused[at]), key=lambda pair: -log_odds[at][pair]):
-            both = np.array([first[pair], second[pair]])
+        for both in np.argwhere(fused[at])[np.argsort(-chances[at][fused[at]])]:
             if np.all((label[both] == both) | (sizes[at][both] >= MIN_BRIDGE)):
                 lost, kept = sorted(label[both], key=overall.__getitem__)
                 label[label == lost] = kept

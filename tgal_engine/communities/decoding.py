@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tgal_engine.communities.alignment import align
-from tgal_engine.communities.blocks import fuse, misfit
+from tgal_engine.communities.blocks import fuse, fusions, levelled, misfit
 from tgal_engine.communities.chains import Starts, Switches, forward_backward
 from tgal_engine.communities.evidence import Reading, likelihood
 from tgal_engine.communities.graded import ModularitySearch
@@ -26,14 +26,14 @@ START_DOUBT = 0.3  # the odds of any other community against that of an animal's
 @dataclass(frozen=True)
 class Mode:
     reading: Reading
-    start_from_others: bool
+    blocks: bool  # whether regions start where other animals' do, and communities can fuse
     max_stray_rate: float
 
 
-BLOCKS = Mode(Reading(padding=3, tightness=0.25, confidence=0.8), start_from_others=True, max_stray_rate=1)
+BLOCKS = Mode(Reading(padding=3, tightness=0.25, confidence=0.8), blocks=True, max_stray_rate=1)
 # These matrices already hold what the other animals say. Their borders waver, so a move that no other
 # animal shares needs strong evidence.
-GRADED = Mode(Reading(padding=20, tightness=0, confidence=0.85), start_from_others=False, max_stray_rate=0.001)
+GRADED = Mode(Reading(padding=20, tightness=0, confidence=0.85), blocks=False, max_stray_rate=0.001)
 
 
 def decode(profiles: Profiles, probabilities: np.ndarray, seed: int = 0, report: Report = silent) -> np.ndarray:
@@ -94,8 +94,11 @@ def _follow(matrices: np.ndarray, present: np.ndarray, start: np.ndarray, mode: 
     probabilities, starts, switches = start, Starts(start[:, 0]), Switches(start, mode.max_stray_rate)
     for done in range(ROUNDS):
         report(Progress("Following regions through time", done, ROUNDS))
-        expected = starts.chances if mode.start_from_others else start[:, 0] + START_DOUBT
+        expected = starts.chances if mode.blocks else start[:, 0] + START_DOUBT
         evidence = likelihood(matrices, present, probabilities, mode.reading)
+        if mode.blocks:
+            members = probabilities * present[..., None]
+            evidence = levelled(evidence, fusions(matrices, members), members)
         probabilities, moves = forward_backward(evidence, expected, switches.chances)
         starts.learn(probabilities[:, 0])
         # The first round's moves mostly correct the start.

@@ -45,7 +45,7 @@ def nmi(truth: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """Mutual information over the mean of the two entropies."""
     joint = _overlaps(truth, labels) / labels.shape[-1]
     apart = _entropy(joint.sum(-1)) + _entropy(joint.sum(-2))
-    shared = apart - _entropy(joint).sum(-1)
+    shared = np.maximum(apart - _entropy(joint).sum(-1), 0)
     return np.divide(2 * shared, apart, out=np.ones_like(apart), where=apart > 1e-12)
 
 

@@ -72,7 +72,7 @@ class TopologicalAttention(nn.Module):
         values, score = self.project(hidden).split(sizes, 1)
         weight = torch.exp(4 * torch.tanh(score / 4))  # bounded, so that it cannot overflow
         summed, total = spread(torch.cat([weight * values, weight], 1), graphs).split(sizes, 1)
-        return hidden + functional.leaky_relu(summed, LEAK) * (total + 1e-6).reciprocal()
+        return functional.leaky_relu(summed, LEAK) * (total + 1e-6).reciprocal()
 
 
 class _Attend(torch.autograd.Function):

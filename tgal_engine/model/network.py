@@ -17,8 +17,9 @@ from tgal_engine.model.layers import (
 
 
 class AttentionEncoder(nn.Module):
-    def __init__(self, repeats: int, features: int, width: int, steps: int) -> None:
+    def __init__(self, repeats: int, features: int, width: int, steps: int, residual: bool = True) -> None:
         super().__init__()
+        self._residual = residual
         self.embed = Input(repeats, features, width)
         self.topological = nn.ModuleList(TopologicalAttention(repeats, width) for _ in range(2))
         self.temporal = nn.ModuleList(TemporalAttention(repeats, width, steps) for _ in range(2))
@@ -41,7 +42,7 @@ class AttentionEncoder(nn.Module):
     def forward(self, features: Tensor, graphs: Tensor, causal: bool = False) -> Tensor:
         hidden = self.embed(features)
         for layer in self.topological:
-            hidden = layer(hidden, graphs)
+            hidden = hidden + layer(hidden, graphs) if self._residual else layer(hidden, graphs)
         for layer in self.temporal:
             hidden = layer(hidden, causal)
         return hidden

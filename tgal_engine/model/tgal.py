@@ -22,7 +22,8 @@ class Tgal(Learner):
         self.prior, self.parts = prior, parts
         self.encoder: AttentionEncoder | ConvolutionEncoder
         if parts.attention:
-            self.encoder = AttentionEncoder(repeats, features, width, steps)
+            # A region's own signal is mostly noise, so it is not carried past its neighbours' mean.
+            self.encoder = AttentionEncoder(repeats, features, width, steps, residual=not setup.bold)
         else:
             self.encoder = ConvolutionEncoder(repeats, features, width)
         self.head = Linear(repeats, width, setup.communities)
@@ -36,7 +37,9 @@ class Tgal(Learner):
         self._adversary = Optimiser(self.discriminator.parameters(), settings)
 
     def embed(self, features: Tensor, graphs: Tensor, causal: bool = False) -> Tensor:
-        return unit_scale(self.encoder(features, graphs, causal))
+        hidden = self.encoder(features, graphs, causal)
+        # With signals, weight decay leaves little but the biases, which would put all regions in one community.
+        return unit_scale(hidden - hidden.mean(-1, keepdim=True) if self.setup.bold else hidden)
 
     def membership(self, embeddings: Tensor) -> Tensor | None:
         return self.head(embeddings).softmax(1) if self.parts.modularity else None

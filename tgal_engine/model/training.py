@@ -89,14 +89,15 @@ def _train_together(
         whole, causal = (torch.cat([learner.embed(*piece, causal) for piece in pieces], 2) for causal in (False, True))
         membership = learner.membership(whole)
     if membership is None:
-        assigned = [_clustered(own, setup, seed) for own, seed in zip(_fetch(whole), seeds, strict=True)]
+        assigned = [_clustered(own, setup, seed, report) for own, seed in zip(_fetch(whole), seeds, strict=True)]
     else:
         assigned = _fetch(membership)
     return [Training(*each, losses, name) for each in zip(assigned, _fetch(causal), strict=True)]
 
 
-def _clustered(embeddings: np.ndarray, setup: Setup, seed: int) -> np.ndarray:
+def _clustered(embeddings: np.ndarray, setup: Setup, seed: int, report: Report) -> np.ndarray:
     """K-means on the whole study, or on each matrix alone if signals leave them nothing in common."""
+    report(Progress("Clustering the embeddings"))
     rng, (regions, width) = np.random.default_rng(seed), embeddings.shape[2:]
     groups = embeddings.reshape((-1, regions, width) if setup.bold else (1, -1, width))
     labels = [cluster(points - points.mean(0), setup.communities, rng) for points in groups]
