@@ -8,6 +8,7 @@ from sklearn.metrics import normalized_mutual_info_score as nmi
 from tests.planted import plant, study_of
 from tests.study_kinds import renamed
 from tgal_engine import ModelSettings, NetworkSettings, TgalError, analyse
+from tgal_engine.communities import decoding
 from tgal_engine.communities.chains import forward_backward
 from tgal_engine.communities.profiles import build_profiles
 from tgal_engine.communities.template import best_count, score_counts
@@ -92,3 +93,18 @@ def test_more_communities_than_regions_are_refused():
 
 def test_every_community_has_its_own_colour():
     assert len(set(COLOURS)) == MAX_COMMUNITIES
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_decoding_gives_probabilities_for_any_small_study(seed, monkeypatch):
+    rng = np.random.default_rng(seed)
+    animals, steps, regions = rng.integers((1, 1, 4), (5, 5, 14))
+    count, labels = rng.integers(2, regions + 1), rng.integers(3, size=(animals, steps, regions))
+    noise = rng.choice([1e-6, 0.3, 30]) * rng.standard_normal((animals, steps, regions, regions))
+    matrices = (labels[..., None] == labels[..., None, :]) + noise + noise.mT
+    matrices[0, :, 0] = matrices[0, :, :, 0] = np.nan
+    monkeypatch.setattr(decoding, "MAX_MISFIT", rng.choice([-np.inf, np.inf]))
+    start = rng.dirichlet(np.full(count, 0.1), labels.shape).astype(np.float32)
+    decoded = decoding.decode(build_profiles(matrices, 0.1), start)
+    assert decoded.min() >= 0
+    np.testing.assert_allclose(decoded.sum(-1), np.ones(labels.shape), atol=1e-4)
