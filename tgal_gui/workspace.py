@@ -56,19 +56,19 @@ class Workspace(QWidget):
 
         pictures = _split(ACROSS, (self.brain, 410, 1), (self.matrix, 410, 1))
         self.tabs = QTabWidget()
-        training = _split(ACROSS, (self.losses, 640, 1), (self.count, 180, 0))
-        self.tabs.addTab(_split(DOWN, (pictures, 420, 1), (training, 165, 0)), "Explore")
+        self.tabs.addTab(_split(DOWN, (pictures, 420, 1), (self.losses, 165, 0)), "Explore")
         self.tabs.addTab(_column((self.evaluation_panel, 0), (self.evaluation, 1)), "Evaluate")
         self.tabs.addTab(self.animals, "Animals and notes")
         self.notice.details_requested.connect(lambda: self.tabs.setCurrentWidget(self.animals))
         self.tabs.currentChanged.connect(self._fit_page)
         middle = _column((self.notice, 0), (self.tabs, 1), (self.timeline, 0))
         self._side = side = _split(DOWN, (self.region, 270, 0), (self.region_list, 400, 1))
-        for panel in (self.settings, side):
+        steps = _split(DOWN, (self.settings, 505, 1), (self.count, 165, 0))
+        for panel in (steps, side):
             panel.setMinimumWidth(SIDE_WIDTH)
         row = QHBoxLayout(self)
         row.setContentsMargins(GAP, GAP, GAP, 0)
-        row.addWidget(_split(ACROSS, (self.settings, SIDE_WIDTH, 0), (middle, 820, 1), (side, SIDE_WIDTH, 0)))
+        row.addWidget(_split(ACROSS, (steps, SIDE_WIDTH, 0), (middle, 820, 1), (side, SIDE_WIDTH, 0)))
 
     @property
     def cards(self) -> tuple[Card, ...]:

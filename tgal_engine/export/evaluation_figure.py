@@ -60,7 +60,7 @@ def _draw_roc(axes: Axes, evaluation: Evaluation) -> None:
         label = f"{method}, AUC {whole.scores['auc']:.2f}"
         axes.plot(whole.false_positive_rates, whole.true_positive_rates, color=colour, linewidth=width, label=label)
     axes.set(xlabel="False positive rate", ylabel="True positive rate")
-    axes.legend(frameon=False, loc="lower right", title="All steps")
+    axes.legend(frameon=False, title="All steps")
 
 
 def _draw_steps(axes: Axes, evaluation: Evaluation, score: str, before: int | None) -> None:

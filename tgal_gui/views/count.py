@@ -18,16 +18,19 @@ class CountView(Card):
 
     def __init__(self, state: AppState) -> None:
         super().__init__(state, "Number of communities")
-        self.title.setText("How many?")
-        self.curve, self.chosen = pyqtgraph.PlotCurveItem(antialias=True), pyqtgraph.ScatterPlotItem(size=9, pen=None)
+        self.curve, self.chosen = (
+            pyqtgraph.PlotCurveItem(antialias=True),
+            pyqtgraph.ScatterPlotItem(size=9, pen=None, useCache=False),
+        )
         self._plot = new_plot()
         self._plot.addItem(self.curve)
         self._plot.addItem(self.chosen)
         self._plot.setMouseEnabled(False, False)
-        self._plot.getAxis("left").setWidth(34)
+        self._plot.getAxis("left").setWidth(46)
+        self._plot.setLabel("left", "r")
+        self._plot.getAxis("left").enableAutoSIPrefix(False)
         self._plot.getPlotItem().layout.setContentsMargins(0, 7, 8, 0)
         self.setToolTip(EXPLANATION)
-        self.setMinimumWidth(170)
         self.body.addWidget(self._plot, 1)
 
     def redraw(self, changes: Change) -> None:
@@ -43,7 +46,8 @@ class CountView(Card):
             self.chosen.setData([best], [high], brush=current_theme().accent)
             self._plot.setRange(xRange=(min(scores) - 0.5, max(scores) + 0.5), yRange=(low - 0.03, high + 0.03))
             self._plot.getAxis("left").setTicks([[(end, f"{end:.2f}") for end in {low, high}]])
-            self._plot.getAxis("bottom").setTicks([[(count, str(count)) for count in {min(scores), best, max(scores)}]])
+            ends = [count for count in (min(scores), max(scores)) if abs(count - best) > len(scores) / 9]
+            self._plot.getAxis("bottom").setTicks([[(count, str(count)) for count in (best, *ends)]])
             status = f"{best} fit held-out data best"
             if result.probabilities.shape[-1] > best:
                 status += "; 1 more comes or goes"

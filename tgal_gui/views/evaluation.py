@@ -71,7 +71,8 @@ class EvaluationView(Card):
                 if classified
                 else score_table(evaluation.sections()[section], "")
             )
-        self._fill(rows)
+        if changes != Change.THEME:
+            self._fill(rows)
         self.title.setText(TITLES.get(section, self.name))
         self.caption.setText(" · ".join(filter(None, [self.state.caption(scope=False, step=False), explanation])))
         self.notes.setVisible(section == NOTES)
@@ -99,7 +100,7 @@ class EvaluationView(Card):
             for place, row in enumerate(body):
                 for column, text in enumerate(row):
                     self.table.setItem(place, column, QTableWidgetItem(text))
-        for column in range(len(headings)):
+        for column in range(len(headings) - 1):
             self.table.resizeColumnToContents(column)
             self.table.setColumnWidth(column, self.table.columnWidth(column) + COLUMN_GAP)
 
