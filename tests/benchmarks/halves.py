@@ -3,6 +3,7 @@
 Each file holds regions x volumes as `tc`, as the Human Connectome Project scans in neurolib do.
 """
 
+import math
 import sys
 
 import numpy as np
@@ -39,9 +40,10 @@ def compare(name, scans, density, partition):
     graphs = [build_profiles(half, density).graphs for half in halves]
     runs = zip(*(leiden_runs(partition, each) for each in graphs), strict=True)
     theirs = max((score_halves(graphs, both) for both in runs), key=lambda found: found["held_out_modularity"])
-    settings = ModelSettings(communities=round(theirs["communities"]))
-    ours = score_halves(graphs, [analyse(study_of(half), model=settings).result.labels for half in halves])
-    print(name, *(f"{score} {ours[score]:.3f} (Leiden {theirs[score]:.3f})" for score in ours), sep="; ", flush=True)
+    print(f"{name}: Leiden", *(f"{score} {value:.3f}" for score, value in theirs.items()))
+    for count in sorted({math.floor(theirs["communities"]), math.ceil(theirs["communities"])}):
+        fits = [analyse(study_of(half), model=ModelSettings(communities=count)).result.labels for half in halves]
+        print(f"  TGAL with {count}", *(f"{value:.3f}" for value in score_halves(graphs, fits).values()), flush=True)
 
 
 if __name__ == "__main__":

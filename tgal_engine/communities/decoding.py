@@ -17,7 +17,7 @@ from tgal_engine.progress import Progress, Report, silent
 ROUNDS = 14
 OPEN_ROUNDS = 5  # a brief response needs its onset and its end to grow together, before either is doubted
 MAX_MISFIT = 0.1
-PLAINLY_WORSE = 0.95
+PLAINLY_WORSE = 0.9
 MIN_CONFORMITY = 0.5  # the share of an animal's regions that are in their usual community
 MIN_WITNESSES = 0.15  # the share of animals that must show a community
 START_DOUBT = 0.3  # the odds of any other community against that of an animal's own partition
