@@ -24,6 +24,7 @@ TERMS = {
     "discriminator": "The errors of the other side of that contest. It need not fall either.",
     "contrast": "DGI's errors in telling a graph's own regions from shuffled ones.",
 }
+TGAL_TERMS = set(TERMS) - {"contrast"}
 
 
 class LossView(Card):
@@ -51,6 +52,16 @@ class LossView(Card):
                 grid.addWidget(widget, row, column)
         self.body.addSpacing(2)
         self.body.addLayout(grid, 1)
+        self._shown: set[str] = set()
+        self._show_terms(TGAL_TERMS)
+
+    def _show_terms(self, terms: set[str]) -> None:
+        if terms != self._shown:
+            self._shown = terms
+            for column, term in enumerate(TERMS):
+                self._grid.setColumnStretch(column, term in terms)
+                for widget in (self._names[term], self._plots[term]):
+                    widget.setVisible(term in terms)
 
     def redraw(self, changes: Change) -> None:
         project, live, result = self.state.project, self.state.live_losses, self.state.result
@@ -68,10 +79,10 @@ class LossView(Card):
                 status = f"{METHODS[result.settings.method]}{f', {status}' if history else ' has no training.'}"
         if Change.THEME in changes:
             self.set_line_scale(self.devicePixelRatioF())
-        for column, term in enumerate(TERMS):
-            for widget in (self._names[term], self._plots[term]):
-                widget.setVisible(term in history)
-            self._grid.setColumnStretch(column, term in history)
+        # Laying the plots out is slow, so TGAL's stand ready before the first epoch.
+        awaited = (live is not None or not result) and project.model_settings.method == "tgal"
+        self._show_terms(set(history) or (TGAL_TERMS if awaited else set()))
+        for term in self._shown:
             self._draw_term(term, history.get(term, np.empty(0)), epochs)
         self.caption.setText(" · ".join(filter(None, [self.state.caption(scope=False, step=False), status])))
 
