@@ -24,6 +24,9 @@ class User:
     def __init__(self, window, qtbot):
         self.window, self.qtbot = window, qtbot
         self.state, self.views = window.state, window.workspace
+        # pytest shows these lines with a failure.
+        window.workflows.runner.ended.connect(lambda job, cancelled: print(job.title, "cancelled" * cancelled))
+        window.workflows.failed.connect(print)
 
     def wait(self, condition):
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE)
@@ -53,6 +56,7 @@ class User:
 
     def choose_file(self, path):
         dialog = self.dialog(QFileDialog)
+        dialog.setDirectory(str(path.parent))  # Qt would also select a file of that name in an earlier test's folder
         dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
         dialog.accept()
         self.rest()
