@@ -1,5 +1,7 @@
 """One partition for the whole study. It fixes what each label means, and how many there are."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from tgal_engine.communities.clustering import cluster
@@ -34,7 +36,7 @@ def score_counts(centred: np.ndarray, rng: np.random.Generator, report: Report =
     return scores
 
 
-def best_count(scores: dict[int, float]) -> int:
+def best_count(scores: Mapping[int, float]) -> int:
     return max(scores, key=scores.__getitem__)
 
 

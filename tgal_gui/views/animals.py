@@ -1,11 +1,11 @@
 """What was read for each animal, what was left out and why, and the notes on the analysis."""
 
-from PySide6.QtWidgets import QFrame, QPlainTextEdit, QTableWidgetItem
+from PySide6.QtWidgets import QFrame, QPlainTextEdit
 
 from tgal_engine.export.results import describe
 from tgal_gui.state import AppState, Change
 from tgal_gui.views.card import Card
-from tgal_gui.widgets.tables import read_only_table
+from tgal_gui.widgets.tables import read_only_table, set_rows
 from tgal_gui.widgets.text import label
 
 HEADINGS = ("Animal", "Group", "Data", "Volumes used", "File")
@@ -38,13 +38,10 @@ class AnimalsView(Card):
                 kind = "volumes (scan)" if subject.from_scan else "volumes" if subject.has_signals else "matrices"
                 used = f"{layout.first + 1} to {layout.end}" if (layout := layouts.get(subject.name)) else ""
                 rows.append((subject.name, subject.group, f"{len(subject.data)} {kind}", used, subject.files[0]))
-        self.table.setRowCount(len(rows))
-        for place, row in enumerate(rows):
-            for column, text in enumerate(row):
-                self.table.setItem(place, column, QTableWidgetItem(text))
+        set_rows(self.table, rows)
         for column in range(len(HEADINGS) - 1):
             self.table.resizeColumnToContents(column)
             self.table.setColumnWidth(column, min(self.table.columnWidth(column) + 24, MAX_COLUMN_WIDTH))
         self.table.setColumnHidden(HEADINGS.index("Volumes used"), not layouts)
         self.notes.setPlainText("\n\n".join([*map(str, project.problems), "\n".join(describe(project))]))
-        self.caption.setText(self.state.caption(scope=False, step=False))
+        self.set_study_caption()

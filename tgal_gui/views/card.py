@@ -41,6 +41,10 @@ class Card(Follower):
         self._controls.append(control)
         self._header.insertWidget(1, control)
 
+    def set_study_caption(self, text: str = "") -> None:
+        """For a view of the whole study, which shows no one animal or step."""
+        self.caption.setText(" · ".join(filter(None, [self.state.caption(scope=False, step=False), text])))
+
     def set_line_scale(self, scale: float) -> None:
         """pyqtgraph's pens are measured in device pixels, so a view with plots must widen them for a picture."""
 

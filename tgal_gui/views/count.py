@@ -2,6 +2,7 @@
 
 import pyqtgraph
 
+from tgal_engine.communities.template import best_count
 from tgal_gui.state import AppState, Change
 from tgal_gui.theme import current_theme
 from tgal_gui.views.card import Card
@@ -41,7 +42,7 @@ class CountView(Card):
         self.curve.setData(list(scores), list(scores.values()))
         status = "The number was not chosen from the data." if result else "Shown after training."
         if result and scores:
-            best = max(scores, key=scores.__getitem__)
+            best = best_count(scores)
             low, high = min(scores.values()), scores[best]
             self.chosen.setData([best], [high], brush=current_theme().accent)
             self._plot.setRange(xRange=(min(scores) - 0.5, max(scores) + 0.5), yRange=(low - 0.03, high + 0.03))
@@ -51,7 +52,7 @@ class CountView(Card):
             status = f"{best} fit held-out data best"
             if result.probabilities.shape[-1] > best:
                 status += "; 1 more comes or goes"
-        self.caption.setText(" · ".join(filter(None, [self.state.caption(scope=False, step=False), status])))
+        self.set_study_caption(status)
 
     def set_line_scale(self, scale: float) -> None:
         restyle(self._plot, scale)

@@ -1,7 +1,7 @@
 """The paper's experiments on this study, a section at a time: a table, and plots of the column that is clicked."""
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QPlainTextEdit, QTabBar, QTableWidgetItem
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QPlainTextEdit, QTabBar
 
 from tgal_engine.data.evaluation import CLASS_SCORES, SECTIONS, Evaluation
 from tgal_engine.export.evaluation import CLASSIFICATION, class_table, explain, score_table
@@ -9,7 +9,7 @@ from tgal_gui.state import AppState, Change
 from tgal_gui.views.card import Card
 from tgal_gui.views.evaluation_plots import draw_roc, draw_scores, draw_steps
 from tgal_gui.widgets.plots import new_plot, restyle
-from tgal_gui.widgets.tables import read_only_table
+from tgal_gui.widgets.tables import read_only_table, set_rows
 
 COLUMN_GAP = 18
 NOTES = "notes"
@@ -74,7 +74,7 @@ class EvaluationView(Card):
         if changes != Change.THEME:
             self._fill(rows)
         self.title.setText(TITLES.get(section, self.name))
-        self.caption.setText(" · ".join(filter(None, [self.state.caption(scope=False, step=False), explanation])))
+        self.set_study_caption(explanation)
         self.notes.setVisible(section == NOTES)
         self.bars.setVisible(section in SECTIONS)
         for plot in (self.roc, self.by_step):
@@ -95,11 +95,8 @@ class EvaluationView(Card):
         with QSignalBlocker(self.table):
             self.table.clear()
             self.table.setColumnCount(len(headings))
-            self.table.setRowCount(len(body))
             self.table.setHorizontalHeaderLabels(list(headings))
-            for place, row in enumerate(body):
-                for column, text in enumerate(row):
-                    self.table.setItem(place, column, QTableWidgetItem(text))
+            set_rows(self.table, body)
         for column in range(len(headings) - 1):
             self.table.resizeColumnToContents(column)
             self.table.setColumnWidth(column, self.table.columnWidth(column) + COLUMN_GAP)

@@ -84,7 +84,7 @@ class LossView(Card):
         self._show_terms(set(history) or (TGAL_TERMS if awaited else set()))
         for term in self._shown:
             self._draw_term(term, history.get(term, np.empty(0)), epochs)
-        self.caption.setText(" · ".join(filter(None, [self.state.caption(scope=False, step=False), status])))
+        self.set_study_caption(status)
 
     def set_line_scale(self, scale: float) -> None:
         for term, plot in self._plots.items():

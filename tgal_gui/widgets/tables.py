@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QAbstractItemView, QFrame, QTableWidget
+from PySide6.QtWidgets import QAbstractItemView, QFrame, QTableWidget, QTableWidgetItem
 
 
 def read_only_table(headings: Sequence[str]) -> QTableWidget:
@@ -23,3 +23,10 @@ def read_only_table(headings: Sequence[str]) -> QTableWidget:
     header.setHighlightSections(False)
     header.setStretchLastSection(True)
     return table
+
+
+def set_rows(table: QTableWidget, rows: Sequence[Sequence[str]]) -> None:
+    table.setRowCount(len(rows))
+    for place, row in enumerate(rows):
+        for column, text in enumerate(row):
+            table.setItem(place, column, QTableWidgetItem(text))
