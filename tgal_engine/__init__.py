@@ -6,6 +6,8 @@ from typing import Any
 _HOMES = {
     "load_study": "pipeline.loading",
     "analyse": "pipeline.fitting",
+    "ReadingSettings": "settings",
+    "assess_quality": "quality.assessment",
     "NetworkSettings": "settings",
     "ModelSettings": "settings",
     "PRESETS": "settings",

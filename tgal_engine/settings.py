@@ -23,6 +23,10 @@ TR_RANGE = (0.01, 60.0)
 DENSITY_RANGE = (0.01, 0.5)
 LEARNING_RATE_RANGE = (0.00001, 0.1)
 MAX_SEED = 2**31 - 1
+MOTION_REGRESSORS = (0, 6, 12, 24)  # none; the parameters; with their changes; with the squares of both
+MAX_SMOOTHING = 20.0
+MAX_DISPLACEMENT = 100.0
+AXIS_LETTERS = ("LR", "PA", "VD")  # at the negative and positive end of each world axis
 
 
 def _check_range(name: str, value: float | None, low: float, high: float) -> None:
@@ -36,8 +40,30 @@ def _check_choice(name: str, value: str, choices: tuple[str, ...]) -> None:
 
 
 @dataclass(frozen=True)
+class ReadingSettings:
+    """How an atlas is prepared and scans are read. `None` leaves a value to the files."""
+
+    atlas_as_is: bool = False  # no splitting, merging or leaving out
+    smallest_region: float = 1.0  # cubic millimetres in one hemisphere
+    atlas_axes: str | None = None  # where the header's x, y and z really point, such as 'RDA'
+    atlas_scale: int | None = None  # 10 if the header's sizes are ten times the true ones
+    smoothing: float = 0.0  # full width at half maximum, in true millimetres
+
+    def __post_init__(self) -> None:
+        _check_range("The smallest region, in cubic millimetres,", self.smallest_region, 0, 1000)
+        _check_range("The smoothing, in millimetres,", self.smoothing, 0, MAX_SMOOTHING)
+        if self.atlas_scale not in (None, 1, 10):
+            raise TgalError(f"The atlas's scale must be 1 or 10, not {self.atlas_scale}.")
+        if self.atlas_axes is not None:
+            axes = self.atlas_axes.upper().replace("S", "D").replace("I", "V")
+            if len(axes) != 3 or not all(set(ends) & set(axes) for ends in AXIS_LETTERS):
+                raise TgalError(f"The atlas's axes must be one each of L/R, A/P and D/V; not {self.atlas_axes!r}.")
+            object.__setattr__(self, "atlas_axes", axes)
+
+
+@dataclass(frozen=True)
 class NetworkSettings:
-    """How runs become connectivity matrices. `None` leaves a value to the study."""
+    """How runs are cleaned and become connectivity matrices. `None` leaves a value to the study."""
 
     measure: str = "coherence"
     steps: int | None = None
@@ -46,6 +72,13 @@ class NetworkSettings:
     injection_step: int | None = None
     band_low: float = 0.01
     band_high: float = 0.1
+    band_pass: bool = True
+    motion: int = 6
+    tissue: bool = True
+    global_signal: bool = False
+    censor: bool = True
+    censor_above: float | None = None  # framewise displacement, in millimetres
+    excluded: tuple[tuple[str, str], ...] = ()  # each animal's name, and the reason
 
     def __post_init__(self) -> None:
         _check_choice("The measure", self.measure, tuple(MEASURES))
@@ -55,6 +88,10 @@ class NetworkSettings:
         _check_range("The number of steps before the injection", self.injection_step, 1, MAX_STEPS)
         if self.injection is not None and self.injection_step is not None:
             raise TgalError("Give the injection in volumes or in steps, not both.")
+        if self.motion not in MOTION_REGRESSORS:
+            raise TgalError(f"The motion regressors must be 0, 6, 12 or 24, not {self.motion}.")
+        _check_range("The displacement to censor above", self.censor_above, 0.001, MAX_DISPLACEMENT)
+        object.__setattr__(self, "excluded", tuple(sorted(dict(self.excluded).items())))
         if not 0 <= self.band_low < self.band_high:
             raise TgalError(f"The band must rise from low to high, not {self.band_low} to {self.band_high} Hz.")
 
@@ -123,4 +160,6 @@ PRESETS = {
         decoding=False,
     ),
 }
+# The paper's 3 mm is a fifth of a rat brain's width, so it is read as 3 mm in headers multiplied by 10.
+PRESET_SMOOTHING = {"default": ReadingSettings.smoothing, "paper": 0.3}
 PRESET_REPEATS = {"default": EvaluationSettings.repeats, "paper": 10}

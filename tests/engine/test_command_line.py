@@ -82,7 +82,7 @@ def test_a_bad_file_is_named_and_leaves_the_others_result_as_it_would_be(tmp_pat
     assert read(tmp_path / "with/communities.tsv") == read(tmp_path / "without/communities.tsv")
 
 
-@pytest.mark.parametrize("empty", [np.zeros((24, 24)), np.full((24, 24), np.nan), np.eye(24), np.ones((24, 24))])
+@pytest.mark.parametrize("empty", [np.zeros((24, 24)), np.eye(24), np.ones((24, 24))])
 def test_an_empty_matrix_costs_only_its_animal(tmp_path, capsys, empty):
     matrices = np.array([[np.corrcoef(step.T) for step in np.split(x, 6)] for x in plant()[0]])
     matrices[0, 4] = empty

@@ -46,7 +46,8 @@ def test_correlations_match_numpy_and_scikit_learn():
     signals = plant(animals=1, regions=30, length=25)[0]
     step = signal.detrend(signals[0, :25], axis=0)
     pearson, partial = (
-        build_networks(study_of(signals), NetworkSettings(m)).matrices[0, 0] for m in ("pearson", "partial")
+        build_networks(study_of(signals), NetworkSettings(m, band_pass=False)).matrices[0, 0]
+        for m in ("pearson", "partial")
     )
     np.testing.assert_allclose(pearson, np.corrcoef(step.T), atol=1e-6)
     precision = LedoitWolf().fit(step / step.std(0)).precision_

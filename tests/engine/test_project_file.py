@@ -9,8 +9,8 @@ import pytest
 from tests.planted import plant, study_of
 from tgal_engine import Cancelled, ModelSettings, TgalError, analyse, open_project, save_project
 from tgal_engine.data.project import Project
-from tgal_engine.data.regions import LabelVolume
 from tgal_engine.data.study import Problem
+from tgal_engine.data.volume import LabelVolume
 
 
 @pytest.fixture(scope="module")
@@ -54,7 +54,7 @@ def test_a_study_alone_can_be_saved(project, saved):
 
 def test_it_holds_only_json_and_plain_arrays(saved):
     with np.load(saved, allow_pickle=False) as archive:
-        assert json.loads(archive["project.json"])["version"] == 2
+        assert json.loads(archive["project.json"])["version"] == 3
         assert all(archive[name].dtype.kind in "fiub" for name in archive if name != "project.json")
 
 
@@ -64,7 +64,7 @@ def test_version_1_still_opens():
     assert [subject.name for subject in project.subjects] == ["rat0", "rat1"]
     assert project.result.labels.shape == (2, 2, 8)
     assert project.networks.steps_before_injection == 1
-    assert project.study.volume.ids().tolist() == project.study.regions.ids.tolist()
+    assert project.study.volume.ids.tolist() == project.study.regions.ids.tolist()
     assert project.study.simulated
     assert not project.stale
 
@@ -95,7 +95,7 @@ def test_a_failed_save_leaves_the_old_project(project, saved, error):
 @pytest.mark.parametrize(
     ("edit", "cause"),
     [
-        (lambda manifest: manifest.update(version=3), "newer version"),
+        (lambda manifest: manifest.update(version=4), "newer version"),
         (lambda manifest: manifest["study"]["regions"].pop(), "do not fit together"),
         (lambda manifest: manifest["model_settings"].update(epochs=-1), "damaged"),
         (lambda manifest: manifest.pop("study"), "damaged"),

@@ -8,7 +8,7 @@ from nilearn.maskers import NiftiLabelsMasker
 
 from tests.planted import write_table
 from tgal_engine import TgalError, load_study
-from tgal_engine.data.regions import LabelVolume
+from tgal_engine.data.volume import LabelVolume
 
 AFFINE = np.array([[0.5, 0, 0, -3], [0, 0.4, 0, 1], [0, 0, 1, 2], [0, 0, 0, 1]])
 LABELS = np.pad(np.random.default_rng(0).choice([-4, 2, 3, 300, 17], (10, 12, 6)), 2).astype(np.int16)
@@ -96,7 +96,6 @@ def test_a_cut_off_scan_is_refused(tmp_path, name, kept):
     [
         (nibabel.Nifti1Image(DATA[..., 0], AFFINE), "a 3D image, but a run is 4D"),
         (nibabel.Nifti1Image(DATA, AFFINE + np.eye(4, k=3) * 40), "Register the scan"),
-        (nibabel.Nifti1Image(DATA, np.diag([10, 10, 10, 1]) @ AFFINE), "Register the scan"),
         (nibabel.Nifti1Image(DATA * 0, AFFINE), "covers only 0%"),
     ],
 )

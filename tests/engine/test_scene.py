@@ -22,7 +22,7 @@ def renderer():
 
 def test_the_schematic_atlas_is_a_symmetric_rat_brain(atlas):
     labels = atlas.volume.dense()
-    assert atlas.volume.ids().tolist() == atlas.regions.ids.tolist() == list(range(1, 151))
+    assert atlas.volume.ids.tolist() == atlas.regions.ids.tolist() == list(range(1, 151))
     assert np.array_equal((labels + 1) // 2, (labels[::-1] + 1) // 2)
     assert 1800 < atlas.volume.labelled_volume() < 2600
     assert not any(np.take(labels, [0, -1], axis).any() for axis in range(3))

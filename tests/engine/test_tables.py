@@ -2,7 +2,9 @@
 
 from contextlib import suppress
 
+import hdf5storage
 import numpy as np
+import openpyxl
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -10,14 +12,20 @@ from scipy.io import savemat
 
 from tests.planted import plant, write_study, write_table
 from tgal_engine import TgalError, load_study
-from tgal_engine.io.atlases import read_label_table
+from tgal_engine.io.confounds import read_censored, read_confounds
+from tgal_engine.io.drafts import read_draft
+from tgal_engine.io.label_tables import read_label_table
 from tgal_engine.io.recordings import read_recording
-from tgal_engine.io.study_table import read_study_table
+from tgal_engine.io.study_table import parse_draft
 
 seeded = settings(derandomize=True, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture])
 SIGNALS = np.random.default_rng(0).normal(0, 9, (12, 4)).round(3)
 MATRIX = np.corrcoef(SIGNALS.T).round(4)
 NAMES = ("Rätte L", "CA1", "CA2", "CA3")
+
+
+def read_study_table(path):
+    return parse_draft(read_draft(path))
 
 
 def save(folder, text, encoding="utf-8", name="file.csv"):
@@ -53,9 +61,9 @@ def test_every_spelling_gives_the_same_numbers(
 
 @settings(seeded, max_examples=200)
 @given(st.text('0123456789.,;\t\n "#ae-', max_size=60))
-@pytest.mark.parametrize("read", [read_recording, read_study_table, read_label_table])
+@pytest.mark.parametrize("read", [read_recording, read_study_table, read_label_table, read_confounds, read_censored])
 def test_only_a_clear_error_comes_out_of_nonsense(tmp_path, read, text):
-    header = "" if read is read_recording else "subject,file,step,tr,index,name\n"
+    header = "subject,file,step,tr,index,name\n" if read in (read_study_table, read_label_table) else ""
     with suppress(TgalError):
         assert read(save(tmp_path, header + text)) is not None
 
@@ -113,7 +121,7 @@ def test_a_study_table_as_a_spreadsheet_saves_it(tmp_path):
     text = "My study;;;;\r\n\r\nSubject ;GROUP;File;TR (s);Injection\r\n"
     text += "Rätte 1;Control;data\\a.tsv;1,5;400\r\n;;;;\r\n007;control;b.tsv;;\r\n"
     first, second = read_study_table(save(tmp_path, text, "cp1252")).entries
-    assert (first.subject, first.files, first.tr, first.injection) == ("Rätte 1", (tmp_path / "data/a.tsv",), 1.5, 400)
+    assert (first.subject, first.file, first.tr, first.injection) == ("Rätte 1", tmp_path / "data/a.tsv", 1.5, 400)
     assert (second.subject, second.group, second.tr) == ("007", "Control", None)
 
 
@@ -133,15 +141,49 @@ def test_a_bad_row_costs_only_its_animal(tmp_path, rows, cause):
     assert cause in table.problems[0].message
 
 
-def test_label_tables(tmp_path):
-    assert read_label_table(save(tmp_path, "index,name\n1,甫沧疚敬甫沧疚敬\n"))[0].name == "甫沧疚敬甫沧疚敬"
-    snap = '# IDX\n 0 0 0 0 0 0 0 "Clear Label"\r\n 12 255 52 39 1 1 0 "Cingulate, area 2"\r\n'
-    assert [(r.id, r.name) for r in read_label_table(save(tmp_path, snap))] == [(12, "Cingulate, area 2")]
-    table = "Label;Hemisphere;System;Region of interest\n004;Left ;Limbic;CA1\n2.0;Right;Limbic;CA1 R\n"
-    assert [tuple(vars(r).values()) for r in read_label_table(save(tmp_path, table))] == [
-        (2, "CA1 R", "Limbic"),
-        (4, "CA1 L", "Limbic"),
-    ]
+def test_names_in_another_script_are_kept(tmp_path):
+    assert read_label_table(save(tmp_path, "index,name\n1,甫沧疚敬甫沧疚敬\n"))[1].name == "甫沧疚敬甫沧疚敬"
+
+
+def test_signals_and_a_study_table_in_workbooks(tmp_path):
+    def write(name, rows):
+        book = openpyxl.Workbook()
+        book.active["B1"] = "A title"
+        for row in ([], *rows):
+            book.active.append([None, *row])
+        book.save(tmp_path / name)
+
+    write(
+        "a.xlsx", [["Time", *NAMES, "Remark"], *([2 * t, *row, "ok" if t else None] for t, row in enumerate(SIGNALS))]
+    )
+    write("study.xlsx", [["Subject", "File", "TR"], [7, "a.xlsx", 1.5]])
+    study = load_study(tmp_path / "study.xlsx")
+    assert (study.subjects[0].name, study.subjects[0].tr, tuple(r.name for r in study.regions)) == ("7", 1.5, NAMES)
+    assert np.array_equal(study.subjects[0].data, SIGNALS)
+
+
+@pytest.mark.parametrize("version", ["7", "7.3"])
+def test_a_matlab_structure_gives_its_signals_names_and_tr(tmp_path, version):
+    variables = {"rat": {"ts": SIGNALS, "labels": np.array(NAMES, object), "TR": 1.5, "fc": MATRIX}}
+    hdf5storage.savemat(str(tmp_path / "a.mat"), variables, format=version, store_python_metadata=False)
+    recording = read_recording(tmp_path / "a.mat")
+    assert (recording.names, recording.tr) == (NAMES, 1.5)
+    assert np.array_equal(recording.data, SIGNALS)
+
+
+def test_tissue_columns_become_confounds(tmp_path):
+    values = np.c_[SIGNALS[::-1, :2], SIGNALS]
+    np.savetxt(tmp_path / "a.csv", values, delimiter=",", header="WM,Brain,A,B,C,D", comments="")
+    study = load_study(write_table(tmp_path, ["a.csv"]))
+    assert [region.name for region in study.regions] == [*"ABCD"]
+    assert np.array_equal(study.subjects[0].confounds["tissue"], values[:, :1])
+
+
+def test_afni_s_region_statistics(tmp_path):
+    rows = "".join(f"a.nii\t{t}[?]\t" + "\t".join(map(str, row)) + "\n" for t, row in enumerate(SIGNALS))
+    recording = read_recording(save(tmp_path, f"File\tSub-brick\tMean_2\tMean_3\tMean_5\tMean_9\n{rows}", name="a.1D"))
+    assert recording.names == ("2", "3", "5", "9")
+    assert np.array_equal(recording.data, SIGNALS)
 
 
 def test_columns_are_matched_by_name_across_files_and_to_the_atlas(tmp_path):

@@ -1,21 +1,37 @@
 """What each command does. Each returns the problems of the animals that it left out."""
 
+import shlex
 from argparse import Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 
 from tgal_engine.cli.console import ConsoleReport
 from tgal_engine.data.project import Project
-from tgal_engine.data.study import Problem
-from tgal_engine.evaluation import experiments
-from tgal_engine.export.evaluation import summarise, write_evaluation
-from tgal_engine.export.results import describe, protect_earlier_result, write_extraction, write_results
+from tgal_engine.data.study import Problem, Study
+from tgal_engine.discovery.proposal import open_draft, open_questions
+from tgal_engine.errors import FileError
+from tgal_engine.export.results import (
+    describe,
+    protect_earlier_result,
+    protect_sources,
+    write_extraction,
+    write_results,
+)
+from tgal_engine.io.drafts import Draft, write_draft
 from tgal_engine.io.files import require_folder
 from tgal_engine.io.project_file import open_project
 from tgal_engine.io.truth import with_truth
-from tgal_engine.pipeline.fitting import train_project, with_networks
-from tgal_engine.pipeline.loading import load_study
-from tgal_engine.settings import PRESET_REPEATS, PRESETS, EvaluationSettings, ModelSettings, NetworkSettings
+from tgal_engine.pipeline.loading import read_study
+from tgal_engine.settings import (
+    PRESET_REPEATS,
+    PRESET_SMOOTHING,
+    PRESETS,
+    EvaluationSettings,
+    ModelSettings,
+    NetworkSettings,
+    ReadingSettings,
+)
+from tgal_engine.wording import count_of
 
 Problems = tuple[Problem, ...]
 
@@ -28,31 +44,67 @@ def example(arguments: Namespace, report: ConsoleReport) -> Problems:
     return ()
 
 
-def run(arguments: Namespace, report: ConsoleReport) -> Problems:
-    given = vars(arguments)
-    networks = NetworkSettings(
-        **{name: given[name] for name in ("measure", "steps", "tr", "injection", "injection_step")},
-        band_low=arguments.band[0],
-        band_high=arguments.band[1],
-    )
-    model = _model_settings(arguments, ModelSettings())
+def propose(arguments: Namespace, report: ConsoleReport) -> Problems:
+    if arguments.out.exists():
+        raise FileError(arguments.out, "it exists already, and may have been edited. Choose another name.")
+    draft = open_draft(arguments.folder, report=report)
+    write_draft(draft, arguments.out)
+    command = ["tgal", "run", arguments.out, "--out", "results", *(("--atlas", draft.atlas) if draft.atlas else ())]
+    for line in (
+        *_findings(draft),
+        *draft.remarks,
+        f"Wrote {arguments.out}. Check it, then: {shlex.join(map(str, command))}",
+    ):
+        report.say(line)
+    return ()
+
+
+def _findings(draft: Draft, settled: Collection[str] = ()) -> list[str]:
+    found = f"{draft.layout or draft.origin.name}: {count_of(len(draft.rows), 'run')}"
+    questions = [f"Not worked out: {text}" for column, text in open_questions(draft).items() if column not in settled]
+    return [f"{found}, with the atlas {draft.atlas.name}." if draft.atlas else f"{found}.", *questions]
+
+
+def _load(arguments: Namespace, report: ConsoleReport, settled: Collection[str]) -> Study:
+    """`settled` are the columns that options supply, or that the command does not need."""
+    given = {name: value for name, value in vars(arguments).items() if name in vars(ReadingSettings())}
+    if given["smoothing"] is None:
+        given["smoothing"] = PRESET_SMOOTHING[getattr(arguments, "preset", None) or "default"]
+    reading = ReadingSettings(**given)
     require_folder(arguments.out)
-    study = load_study(arguments.study, arguments.atlas, arguments.labels, report)
+    draft = open_draft(arguments.study, arguments.atlas, arguments.labels, report)
+    if draft.layout:
+        lines = _findings(draft, settled)
+        for line in (*lines, *["To supply these, edit the table that `tgal import` writes."] * (len(lines) > 1)):
+            report.say(line)
+    return read_study(draft, reading, report)
+
+
+def run(arguments: Namespace, report: ConsoleReport) -> Problems:
+    from tgal_engine.pipeline.fitting import train_project, with_networks  # would slow `extract`
+
+    given = {name: value for name, value in vars(arguments).items() if name in vars(NetworkSettings())}
+    networks = NetworkSettings(**given, band_low=arguments.band[0], band_high=arguments.band[1])
+    model = _model_settings(arguments, ModelSettings())
+    supplied = {"tr": networks.tr, "injection": networks.injection or networks.injection_step}
+    study = _load(arguments, report, [column for column, value in supplied.items() if value])
+    protect_sources(arguments.out, study)
     project = with_networks(Project(study, network_settings=networks, model_settings=model), report)
     protect_earlier_result(arguments.out, project.problems)
     project = train_project(project, report)
-    write_results(project, arguments.out, report)
-    return _conclude(project, arguments, report)
+    return _conclude(project, arguments, report, write_results(project, arguments.out, report))
 
 
 def extract(arguments: Namespace, report: ConsoleReport) -> Problems:
-    require_folder(arguments.out)
-    study = load_study(arguments.study, arguments.atlas, arguments.labels, report)
+    study = _load(arguments, report, ("group", "tr", "injection", "confounds"))
     write_extraction(study, arguments.out, report)
     return _conclude(Project(study), arguments, report)
 
 
 def evaluate(arguments: Namespace, report: ConsoleReport) -> Problems:
+    from tgal_engine.evaluation import experiments
+    from tgal_engine.export.evaluation import summarise, write_evaluation
+
     require_folder(arguments.out)
     project = open_project(arguments.project, report)
     if arguments.truth:
@@ -73,14 +125,15 @@ def _model_settings(arguments: Namespace, usual: ModelSettings) -> ModelSettings
     return replace(PRESETS[arguments.preset] if arguments.preset else usual, **given)
 
 
-def _conclude(project: Project, arguments: Namespace, report: ConsoleReport) -> Problems:
-    for line in (*describe(project), f"Wrote {arguments.out}"):
+def _conclude(project: Project, arguments: Namespace, report: ConsoleReport, more: Collection[str] = ()) -> Problems:
+    for line in (*describe(project), *more, f"Wrote {arguments.out}"):
         report.say(line)
     return project.problems
 
 
 COMMANDS: dict[str, Callable[[Namespace, ConsoleReport], Problems]] = {
     "example": example,
+    "import": propose,
     "run": run,
     "extract": extract,
     "evaluate": evaluate,

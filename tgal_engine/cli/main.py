@@ -13,10 +13,12 @@ from tgal_engine.settings import (
     DEVICES,
     MEASURES,
     METHODS,
+    MOTION_REGRESSORS,
     PRESETS,
     EvaluationSettings,
     ModelSettings,
     NetworkSettings,
+    ReadingSettings,
 )
 
 INTERRUPTED = 130
@@ -32,10 +34,53 @@ def _communities(text: str) -> int | None:
 
 def _add_study_arguments(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
-    add("study", type=Path, metavar="STUDY", help="a table with the columns subject, group and file")
+    add("study", type=Path, metavar="STUDY", help="a folder of data, or a table of subject, group and file")
     add("--out", type=Path, required=True, metavar="DIR", help="the folder to write to")
     add("--atlas", type=Path, metavar="IMAGE", help="a label image (default: atlas.nii.gz beside the table)")
     add("--labels", type=Path, metavar="TABLE", help="the regions' names (default: atlas.tsv beside the table)")
+    reading, add = ReadingSettings(), command.add_argument_group("reading the atlas and the scans").add_argument
+    add("--atlas-as-is", action="store_true", help="do not split hemispheres, merge regions or leave out tracts")
+    smallest = "merge smaller regions up the atlas's hierarchy (default: %(default)s)"
+    add("--smallest-region", type=float, metavar="MM3", default=reading.smallest_region, help=smallest)
+    add("--atlas-axes", metavar="XYZ", help="where the header's axes really point, such as RDA (default: by anatomy)")
+    add("--atlas-scale", type=int, choices=(1, 10), help="10 if its sizes were multiplied (default: by its size)")
+    add("--smoothing", type=float, metavar="MM", help="width in true millimetres (default: none, or the preset's)")
+
+
+def _exclusion(text: str) -> tuple[str, str]:
+    name, _, reason = text.partition(":")
+    return name.strip(), reason.strip() or "no reason was given"
+
+
+def _add_cleaning_arguments(command: argparse.ArgumentParser) -> None:
+    usual, add = NetworkSettings(), command.add_argument_group("cleaning").add_argument
+    motion = "how many motion regressors (default: %(default)s)"
+    add("--motion", type=int, choices=MOTION_REGRESSORS, default=usual.motion, help=motion)
+    for name, explanation in {
+        "tissue": "regress out white matter and CSF",
+        "global_signal": "regress out the mean of the brain",
+        "band_pass": "keep only the band",
+        "censor": "leave out censored volumes and large moves",
+    }.items():
+        default = getattr(usual, name)
+        explanation += f" (default: {'on' if default else 'off'})"
+        add(f"--{name.replace('_', '-')}", action=argparse.BooleanOptionalAction, default=default, help=explanation)
+    add(
+        "--censor-above",
+        type=float,
+        metavar="MM",
+        help="framewise displacement (default: 0.2, or more if that is usual)",
+    )
+    excluded = "leave an animal out; may be repeated"
+    add(
+        "--exclude",
+        type=_exclusion,
+        action="append",
+        default=[],
+        dest="excluded",
+        metavar="NAME[:REASON]",
+        help=excluded,
+    )
 
 
 def _add_analysis_arguments(command: argparse.ArgumentParser) -> None:
@@ -47,7 +92,7 @@ def _add_analysis_arguments(command: argparse.ArgumentParser) -> None:
     injection("--injection-step", type=int, metavar="STEPS", help="steps before the drug, for a study of matrices")
     add("--measure", type=str.lower, choices=MEASURES, default=networks.measure, help="(default: %(default)s)")
     band = networks.band_low, networks.band_high
-    add("--band", type=float, nargs=2, metavar=("LOW", "HIGH"), default=band, help="for coherence, in Hz %(default)s")
+    add("--band", type=float, nargs=2, metavar=("LOW", "HIGH"), default=band, help="in Hz %(default)s")
     add("--method", type=str.lower, choices=METHODS, default=ModelSettings.method, help="(default: %(default)s)")
 
 
@@ -84,9 +129,13 @@ def build_parser() -> argparse.ArgumentParser:
     example = commands.add_parser("example", help="write a simulated study")
     example.add_argument("folder", type=Path, metavar="DIR")
     example.add_argument("--volumes", action="store_true", help="write 4D NIfTI scans, not region signals")
+    propose = commands.add_parser("import", help="write the study table that a folder suggests, to edit and run")
+    propose.add_argument("folder", type=Path, metavar="FOLDER")
+    propose.add_argument("--out", type=Path, required=True, metavar="TABLE", help="a .tsv file that does not exist yet")
     run = commands.add_parser("run", help="find a study's communities")
     _add_study_arguments(run)
     _add_analysis_arguments(run)
+    _add_cleaning_arguments(run)
     _add_model_arguments(run, ModelSettings())
     _add_study_arguments(commands.add_parser("extract", help="write the region signals of a study's scans"))
     evaluate = commands.add_parser("evaluate", help="run the paper's experiments on a project")

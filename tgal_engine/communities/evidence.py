@@ -39,7 +39,8 @@ def likelihood(matrices: np.ndarray, present: np.ndarray, probabilities: np.ndar
     # Each community's inner connectivity without the region itself, against the step's usual one.
     links = summed * members
     tightness = (links.sum(2, keepdims=True) - 2 * links) / (others**2 + 1)
-    usual = (tightness * members).sum((2, 3), keepdims=True) / present.sum(2, keepdims=True, dtype=np.float32)
+    with_data = np.maximum(present.sum(2, keepdims=True, dtype=np.float32), 1)
+    usual = (tightness * members).sum((2, 3), keepdims=True) / with_data
     excess = (tightness - usual) * others / (others + 2)
 
     log_odds = slope * (gain * affinity - reading.tightness * excess) * present

@@ -28,6 +28,9 @@ def build_profiles(matrices: np.ndarray, density: float, report: Report = silent
         known = np.isfinite(matrices[index]) & off_diagonal
         values = np.where(known, matrices[index], 0)
         present[index] = known.any(1)
+        if not known.any():
+            centred[index] = graphs[index] = 0
+            continue
         centred[index] = _double_centre(np.sqrt(values) if squared else values, known)
         graphs[index] = strongest_edges(values, known, density)
     return Profiles(centred, graphs, present)

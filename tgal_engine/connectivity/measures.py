@@ -1,18 +1,15 @@
-"""One run's connectivity at each step, by any of the measures."""
+"""One step's connectivity, by any of the measures."""
 
 from collections.abc import Callable
-from functools import partial
 
 import numpy as np
 
 from tgal_engine.connectivity.coherence import coherence, plan_welch
-from tgal_engine.data.project import StepLayout
 from tgal_engine.settings import NetworkSettings
 
 MIN_CORRELATION_VOLUMES = 10
-FLAT = 1e-9  # of a signal's size: below this, what detrending leaves is rounding error
 SHRINKAGE_RANGE = (1e-6, 0.95)  # none may not be invertible, and full shrinkage leaves an empty matrix
-Estimator = Callable[[np.ndarray], np.ndarray]
+Estimator = Callable[[np.ndarray, np.ndarray], np.ndarray]  # of the signals, and which volumes are usable
 
 
 def choose_estimator(settings: NetworkSettings, length: int, tr: float | None) -> Estimator | None:
@@ -20,35 +17,23 @@ def choose_estimator(settings: NetworkSettings, length: int, tr: float | None) -
     if settings.measure == "coherence":
         assert tr is not None
         welch = plan_welch(length, tr, settings.band_low, settings.band_high)
-        return partial(coherence, welch=welch) if welch else None
+        # A spectrum needs an unbroken time axis, so it takes the bridged volumes too.
+        return (lambda signals, usable: coherence(signals, welch)) if welch else None
     if length < MIN_CORRELATION_VOLUMES:
         return None
-    return pearson if settings.measure == "pearson" else partial_correlation
+    correlate = pearson if settings.measure == "pearson" else partial_correlation
+    return lambda signals, usable: correlate(signals[usable])
 
 
-def connectivity_by_step(signals: np.ndarray, layout: StepLayout, estimate: Estimator) -> np.ndarray:
-    """Steps x N x N. A region that is flat or has gaps in a step is NaN there.
-
-    Each step is detrended on its own. A drug's slow response would otherwise lift every
-    connection, and a trend fitted across the injection would carry it into the baseline.
-    """
-    regions = signals.shape[1]
-    matrices = np.full((layout.steps, regions, regions), np.nan, np.float32)
-    for matrix, window in zip(matrices, np.split(signals[layout.first : layout.end], layout.steps), strict=True):
-        residual = detrend(window)
-        spread = residual.std(0)
-        usable = spread > FLAT * np.abs(window).max(0)
-        if usable.sum() > 1:
-            estimated = estimate(residual[:, usable] / spread[usable])
-            matrix[np.ix_(usable, usable)] = (estimated + estimated.T) / 2
-            matrix[usable, usable] = 1
-    return matrices
-
-
-def detrend(signals: np.ndarray) -> np.ndarray:
-    time = np.linspace(-1, 1, len(signals))[:, None]
-    centred = signals - signals.mean(0)
-    return centred - time * (time * centred).sum(0) / (time**2).sum()
+def connectivity(signals: np.ndarray, usable: np.ndarray, estimate: Estimator) -> np.ndarray:
+    """N x N, from one cleaned step. A region whose signal is NaN is NaN here."""
+    present = np.isfinite(signals[0])
+    matrix = np.full((len(present),) * 2, np.nan, np.float32)
+    if present.sum() > 1:
+        estimated = estimate(signals[:, present], usable)
+        matrix[np.ix_(present, present)] = (estimated + estimated.T) / 2
+        matrix[present, present] = 1
+    return matrix
 
 
 def pearson(standardised: np.ndarray) -> np.ndarray:

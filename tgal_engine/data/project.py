@@ -107,7 +107,10 @@ class Project:
 
     @property
     def problems(self) -> tuple[Problem, ...]:
-        return self.study.problems + (self.networks.problems if self.networks else ())
+        """Those of an animal that was excluded on purpose are none."""
+        excluded = dict(self.network_settings.excluded)
+        found = self.study.problems + (self.networks.problems if self.networks else ())
+        return tuple(problem for problem in found if problem.subject not in excluded)
 
     @property
     def notes(self) -> tuple[str, ...]:

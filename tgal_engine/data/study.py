@@ -1,15 +1,26 @@
 """A study as it was read: its animals, their data, and what had to be left out."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
 
 import numpy as np
 
-from tgal_engine.data.regions import LabelVolume, Regions
+from tgal_engine.data.regions import Loss, Regions
+from tgal_engine.data.volume import LabelVolume
 from tgal_engine.errors import FileError, TgalError
+from tgal_engine.settings import ReadingSettings
 from tgal_engine.wording import some_of
 
 CONTROL_NAMES = ("control", "controls", "saline", "vehicle", "sham")
+# The kinds of confound. Each is an array with a row for every volume.
+MOTION = "motion"  # three translations in true millimetres, then three rotations in radians
+DISPLACEMENT = "displacement"  # as another program measured it, where the six parameters are not given
+TISSUE = "tissue"
+GLOBAL = "global"
+OTHER = "other"
+CENSORED = "censored"
+Confounds = Mapping[str, np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -33,6 +44,18 @@ class Problem:
 
 
 @dataclass(frozen=True, eq=False)
+class ScanSummary:
+    """What is kept of a scan besides its signals, to judge it by."""
+
+    picture: np.ndarray  # the mean scan as bytes, thinned out if it is large
+    affine: np.ndarray  # from the picture's voxels to the atlas's upright millimetres
+    coverage: np.ndarray  # the share of each region that has signal
+    tsnr: np.ndarray  # each region's temporal signal-to-noise ratio
+    offset: float  # millimetres by which a move would fit the atlas better, or 0
+    scale: float  # the header's millimetres in a true one
+
+
+@dataclass(frozen=True, eq=False)
 class Subject:
     name: str
     group: str
@@ -43,13 +66,18 @@ class Subject:
     tr_source: str = ""
     injection: int | None = None  # volumes before the drug, or steps for connectivity
     truth: np.ndarray | None = None  # steps x N known communities, for evaluation only
+    confounds: Confounds = field(default_factory=dict)
+    cleaned: str = ""  # why the signals are taken to be clean already
+    later_runs: tuple[int, ...] = ()  # where runs were joined, the first volume of each but the first
+    scan: ScanSummary | None = None
+    animal: str = ""  # set where several subjects are visits of one animal
 
     @property
     def has_signals(self) -> bool:
         return self.data.ndim == 2
 
     def file_of(self, step: int) -> str:
-        return self.files[step if len(self.files) > 1 else 0]
+        return self.files[0 if self.has_signals or len(self.files) == 1 else step]
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,10 +89,18 @@ class Study:
     simulated: bool = False
     problems: tuple[Problem, ...] = ()
     notes: tuple[str, ...] = ()
+    lost: tuple[Loss, ...] = ()
+    reading: ReadingSettings = field(default_factory=ReadingSettings)
+    sources: frozenset[Path] = frozenset()  # the files that were read; not saved with a project
 
     @property
     def has_signals(self) -> bool:
         return self.subjects[0].has_signals
+
+    @property
+    def has_anatomy(self) -> bool:
+        """Whether the regions can be drawn in 3D."""
+        return self.volume is not None or self.regions.centres is not None
 
 
 def control_group(groups: Iterable[str], named: str | None = None) -> str | None:

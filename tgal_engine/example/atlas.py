@@ -5,7 +5,9 @@ import csv
 import numpy as np
 from scipy import ndimage
 
-from tgal_engine.data.regions import Atlas, LabelVolume, Region, Regions
+from tgal_engine.data.atlas import Atlas
+from tgal_engine.data.regions import Region, Regions
+from tgal_engine.data.volume import LabelVolume
 from tgal_engine.resources import resource_path
 
 VOXEL = 0.25  # mm
@@ -37,12 +39,14 @@ def schematic_atlas() -> Atlas:
 
     affine = np.diag([VOXEL, VOXEL, VOXEL, 1])
     affine[:3, 3] = (CORNER[0] - HALF_SHAPE[0] * VOXEL, *CORNER[1:])
+    volume = LabelVolume.from_slabs([labels.ravel("F")], labels.shape, affine, schematic=True)
+    centres = volume.centres().tolist()
     regions = Regions(
-        Region(2 * pair + number, f"{row['name']} {side}", row["system"])
+        Region(2 * pair + number, f"{row['name']} {side}", row["system"], tuple(centres[2 * pair + number - 1]))
         for pair, row in enumerate(rows)
         for number, side in ((1, "L"), (2, "R"))
     )
-    return Atlas(regions, LabelVolume.from_slabs([labels.ravel("F")], labels.shape, affine, schematic=True))
+    return Atlas(regions, volume)
 
 
 def _gaussian(row: dict[str, str], points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -7,14 +7,15 @@ import nibabel
 import numpy as np
 from isal import igzip
 
-from tgal_engine.data.regions import LabelVolume
 from tgal_engine.data.study import Study
+from tgal_engine.data.volume import LabelVolume
 from tgal_engine.errors import FileError
 from tgal_engine.example.simulation import FLUCTUATION, INJECTION, TR, Example, simulate_example
 from tgal_engine.export.tables import write_signals
-from tgal_engine.io.atlases import SCHEMATIC_MARK
+from tgal_engine.io.drafts import read_draft
 from tgal_engine.io.files import writing
-from tgal_engine.io.study_table import read_study_table
+from tgal_engine.io.label_images import SCHEMATIC_MARK
+from tgal_engine.io.study_table import parse_draft
 from tgal_engine.io.text_tables import write_rows
 from tgal_engine.progress import Progress, Report, silent
 
@@ -56,7 +57,7 @@ def _protect_real_files(table: Path) -> None:
         for name in (table.name, "atlas.nii.gz", "atlas.tsv", "truth.tsv")
         if (path := table.with_name(name)).exists()
     ]
-    if taken and not (table.exists() and read_study_table(table).simulated):
+    if taken and not (table.exists() and parse_draft(read_draft(table)).simulated):
         raise FileError(taken[0], "the example would overwrite it. Choose another folder.")
 
 

@@ -9,14 +9,18 @@ import numpy as np
 from tgal_engine.data.project import Project
 from tgal_engine.data.study import Problem, Study
 from tgal_engine.errors import FileError, TgalError
-from tgal_engine.export.tables import write_communities, write_series
+from tgal_engine.export.quality import write_quality, write_regions
+from tgal_engine.export.tables import series_files, write_communities, write_series
 from tgal_engine.io.files import writing
 from tgal_engine.io.project_file import open_project, save_project
 from tgal_engine.progress import Progress, Report, silent
+from tgal_engine.quality.assessment import assess_quality
 from tgal_engine.settings import METHODS
 from tgal_engine.wording import count_of, some_of
 
 PROJECT_NAME = "study.tgal"
+REGIONS_NAME, QUALITY_NAME = "study_regions.tsv", "study_quality.tsv"
+RESULT_NAMES = (PROJECT_NAME, "communities.tsv", "connectivity.npy", "summary.txt", REGIONS_NAME, QUALITY_NAME)
 
 
 def describe(project: Project) -> list[str]:
@@ -44,27 +48,53 @@ def protect_earlier_result(folder: Path, problems: Iterable[Problem]) -> None:
             raise TgalError("\n".join([*map(str, problems), f"{kept} Mend the files, or choose another folder."]))
 
 
-def write_results(project: Project, folder: str | PathLike[str], report: Report = silent) -> None:
+def protect_sources(folder: Path, study: Study, names: Iterable[str] = RESULT_NAMES) -> None:
+    """Results may lie among a study's own files, but never take the place of one."""
+    targets = [
+        path for path in (*(folder / name for name in names), *series_files(folder / "series", study)) if path.exists()
+    ]
+    suffixes = {path.suffix.lower() for path in targets}
+    sources = [
+        path for path in study.sources if (path.suffix.lower() in suffixes or path.is_symlink()) and path.exists()
+    ]
+    identities = {(status.st_dev, status.st_ino) for status in map(Path.stat, sources)}
+    for target in targets:
+        if (target.stat().st_dev, target.stat().st_ino) in identities:
+            raise FileError(
+                target, "it is one of the study's own files, so it cannot take a result. Choose another folder."
+            )
+
+
+def write_results(project: Project, folder: str | PathLike[str], report: Report = silent) -> list[str]:
+    """Returns a sentence for each animal whose quality stands out."""
     folder = Path(folder)
     if not (project.networks and project.result):
         raise TgalError("The project has no result to write yet.")
+    protect_sources(folder, project.study)
     protect_earlier_result(folder, project.problems)
+    qualities = assess_quality(project.study, project.networks.settings, report)
     save_project(project, folder / PROJECT_NAME, report)
     report(Progress("Writing tables"))
     write_communities(folder / "communities.tsv", project)
     with writing(folder / "connectivity.npy") as file:
         np.save(file, project.networks.matrices)
     write_series(folder / "series", project.study, report)
-    _write_summary(folder / "summary.txt", project)
+    write_regions(folder / REGIONS_NAME, project.study)
+    write_quality(folder / QUALITY_NAME, project.study, qualities, project.networks.settings)
+    flagged = [f"Check {own.subject}: {', '.join(own.flags)}." for own in qualities if own.flags]
+    _write_summary(folder / "summary.txt", project, flagged)
+    return flagged
 
 
 def write_extraction(study: Study, folder: str | PathLike[str], report: Report = silent) -> None:
     if not any(subject.from_scan for subject in study.subjects):
         raise FileError(study.subjects[0].files[0], "it is not a scan, so there are no signals to extract.")
+    protect_sources(Path(folder), study, (REGIONS_NAME, "extraction.txt"))
     write_series(Path(folder) / "series", study, report)
+    write_regions(Path(folder) / REGIONS_NAME, study)
     _write_summary(Path(folder) / "extraction.txt", Project(study))
 
 
-def _write_summary(path: Path, project: Project) -> None:
+def _write_summary(path: Path, project: Project, more: Iterable[str] = ()) -> None:
     with writing(path) as file:
-        file.write("".join(f"{line}\n" for line in (*describe(project), *project.problems)).encode())
+        file.write("".join(f"{line}\n" for line in (*describe(project), *more, *project.problems)).encode())

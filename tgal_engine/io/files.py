@@ -5,7 +5,7 @@ import secrets
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import BinaryIO
 
 from tgal_engine.errors import Cancelled, FileError, TgalError
@@ -33,7 +33,7 @@ def reading(path: Path, kind: str, max_bytes: int | None = None) -> Iterator[Non
 
 
 @contextmanager
-def writing(path: Path) -> Iterator[BinaryIO]:
+def writing(path: Path, durable: bool = True) -> Iterator[BinaryIO]:
     """Writes beside `path` and renames at the end, so that it is always the old file or the whole new one."""
     target = path.resolve()
     partial = target.with_name(f".{secrets.token_hex(6)}.part")
@@ -42,8 +42,9 @@ def writing(path: Path) -> Iterator[BinaryIO]:
         try:
             with partial.open("xb") as file:
                 yield file
-                file.flush()
-                os.fsync(file.fileno())
+                if durable:
+                    file.flush()
+                    os.fsync(file.fileno())
             if target.is_file():
                 shutil.copymode(target, partial)
             partial.replace(target)
@@ -51,6 +52,30 @@ def writing(path: Path) -> Iterator[BinaryIO]:
             partial.unlink(missing_ok=True)
     except OSError as error:
         raise FileError(path, f"it could not be written ({error.strerror or error}).") from error
+
+
+def locate(cell: str, folder: Path) -> Path:
+    """The file that a table names, also if it was typed on Windows: with a drive, or in another letter case."""
+    typed = cell.strip('"').replace("\\", "/")
+    if os.path.lexists(plain := folder / typed):
+        return plain
+    windows = PureWindowsPath(typed)
+    # The study may have been copied from that drive, so the end of the path is looked for beside the table.
+    tails = [windows.parts[cut:] for cut in range(1, len(windows.parts))] if windows.drive else [Path(typed).parts]
+    for parts in tails:
+        path = folder
+        for part in parts:
+            path = _in_any_case(path, part)
+        if os.path.exists(path.parent if "*" in path.name else path):
+            return path
+    return plain
+
+
+def _in_any_case(folder: Path, name: str) -> Path:
+    if os.path.lexists(folder / name) or not os.access(folder, os.R_OK) or not folder.is_dir():
+        return folder / name
+    matches = [own for own in os.listdir(folder) if own.casefold() == name.casefold()]
+    return folder / (matches[0] if len(matches) == 1 else name)
 
 
 def require_folder(path: Path) -> None:

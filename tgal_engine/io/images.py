@@ -1,6 +1,5 @@
-"""NIfTI images, read a piece at a time so that none is ever held whole."""
+"""NIfTI and Analyze images, read a piece at a time so that none is ever held whole."""
 
-import json
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,15 +11,18 @@ from isal import igzip
 
 from tgal_engine.errors import FileError
 from tgal_engine.io.files import reading
-from tgal_engine.settings import TR_RANGE
 
-SUFFIXES = (".nii", ".nii.gz", ".hdr", ".img")
-SECONDS_PER_UNIT = {"sec": 1.0, "msec": 1e-3, "usec": 1e-6, "unknown": 1.0}
-KIND = "a NIfTI image"
+SUFFIXES = (".nii", ".nii.gz", ".hdr", ".img", ".hdr.gz", ".img.gz")
+KIND = "a NIfTI or Analyze image"
 
 
 def is_image(path: Path) -> bool:
     return path.name.lower().endswith(SUFFIXES)
+
+
+def stem_of(path: Path) -> str:
+    """A file's name without its suffix, which may be a double one."""
+    return Path(path.stem).stem if path.suffix.lower() == ".gz" else path.stem
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +32,9 @@ class Image:
     affine: np.ndarray
     header: Any
     proxy: Any
+    files: tuple[Path, ...]  # with the header or orientation file beside it, if it has them
+    is_analyze: bool
+    placed: bool  # whether it says where its voxels lie, or only how large they are
 
     def pieces(self, voxels: int) -> Iterator[np.ndarray]:
         """The stored values in file order, `voxels` at a time and not yet scaled."""
@@ -44,26 +49,14 @@ class Image:
                 yield np.frombuffer(data, dtype)
             file.read(1)  # reaching the end is what makes gzip test its checksum
 
-    def scaled(self, stored: np.ndarray) -> np.ndarray:
-        slope, intercept = float(self.proxy.slope), float(self.proxy.inter)
-        return stored if (slope, intercept) == (1, 0) else stored * slope + intercept
+    @property
+    def scaling(self) -> tuple[float, float]:
+        """The slope and intercept that turn stored values into real ones."""
+        return float(self.proxy.slope), float(self.proxy.inter)
 
-    def repetition_time(self) -> tuple[float | None, str]:
-        """The TR in seconds and where it came from: a BIDS sidecar, else the header, else nowhere."""
-        sidecar = self.path.with_name(Path(self.path.name.removesuffix(".gz")).stem + ".json")
-        if sidecar.exists():
-            with reading(sidecar, "a JSON sidecar"):
-                if (stated := json.loads(sidecar.read_bytes()).get("RepetitionTime")) is not None:
-                    if not TR_RANGE[0] <= float(stated) <= TR_RANGE[1]:
-                        raise FileError(sidecar, f"a RepetitionTime of {stated} cannot be in seconds.")
-                    return float(stated), "sidecar"
-        with reading(self.path, KIND):
-            unit, step = self.header.get_xyzt_units()[1], float(self.header["pixdim"][4])
-        seconds = round(step * SECONDS_PER_UNIT.get(unit, 0), 6)
-        # A bare 1 is what a header holds when no TR was ever put there.
-        if (unit, step) == ("unknown", 1) or not TR_RANGE[0] <= seconds <= TR_RANGE[1]:
-            return None, ""
-        return seconds, "header"
+    def scaled(self, stored: np.ndarray) -> np.ndarray:
+        slope, intercept = self.scaling
+        return stored if (slope, intercept) == (1, 0) else stored * slope + intercept
 
 
 def open_image(path: Path) -> Image:
@@ -71,17 +64,26 @@ def open_image(path: Path) -> Image:
     import nibabel  # slow to import, and many studies have no image
 
     with reading(path, KIND):
+        if path.suffix.lower() == ".img" and not any(path.with_suffix(end).exists() for end in (".hdr", ".HDR")):
+            raise FileError(path, f"its header, {path.stem}.hdr, is missing.")
         image = nibabel.load(path)
-        if not isinstance(image, nibabel.Nifti1Pair):
-            raise FileError(path, "it is not NIfTI, so it does not say which side is left. Convert it to NIfTI.")
+        if not isinstance(image, nibabel.AnalyzeImage):
+            raise FileError(path, f"it is not {KIND}. Convert it to NIfTI.")
         if image.get_data_dtype().kind not in "fiu":
             raise FileError(path, "its voxels are not real numbers.")
         affine = np.array(image.affine, float)
         if not np.isfinite(affine).all() or np.linalg.det(affine) == 0:
             raise FileError(path, "its header does not place the voxels in space.")
         shape = tuple(int(size) for size in image.shape)
-        if min(shape) < 1:
+        if len(shape) < 2 or min(shape) < 1 or math.prod(shape) == 1:
             raise FileError(path, "the image is empty.")
         while len(shape) > 3 and shape[-1] == 1:
             shape = shape[:-1]
-        return Image(path, shape, affine, image.header, image.dataobj)
+        if len(shape) == 5 and shape[3] == 1:  # AFNI and ITK may put time on the fifth axis
+            shape = (*shape[:3], shape[4])
+        named = {role: Path(str(holder.filename)) for role, holder in image.file_map.items()}
+        files = {role: file for role, file in named.items() if role != "mat" or file.exists()}
+        header: Any = image.header
+        is_analyze = not isinstance(image, nibabel.Nifti1Pair)
+        placed = "mat" in files if is_analyze else bool(header["sform_code"] or header["qform_code"])
+        return Image(path, shape, affine, header, image.dataobj, tuple(files.values()), is_analyze, placed)

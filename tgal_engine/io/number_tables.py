@@ -1,4 +1,4 @@
-"""A block of numbers in a text table, told apart from its title, header and row labels."""
+"""A block of numbers in a table, told apart from its title, header and row labels."""
 
 import re
 from collections import Counter
@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from tgal_engine.errors import FileError
-from tgal_engine.io.text_tables import MISSING, Row, column_key, read_rows
+from tgal_engine.io.text_tables import MISSING, Row, column_key, read_pages
 from tgal_engine.wording import count_of
 
-INDEX_HEADINGS = frozenset({"time", "times", "seconds", "volume", "frame", "index", "timepoint", "unnamed0"})
+INDEX_HEADINGS = frozenset({"time", "times", "seconds", "volume", "frame", "index", "timepoint", "unnamed0", "file"})
 MIN_COUNTING_ROWS = 4
 SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])")
 
@@ -23,11 +23,15 @@ class NumberTable:
     row_names: tuple[str, ...] | None = None
 
 
-def read_number_table(path: Path) -> NumberTable:
-    rows = read_rows(path)
-    first = next((place for place, row in enumerate(rows) if _holds_numbers(row.cells)), None)
-    if first is None:
+def read_number_table(path: Path, may_have_times: bool = True) -> NumberTable:
+    """Unless `may_have_times`, an unheaded first column that rises evenly is data, as a drift in position is."""
+    pages = [(rows, first) for rows in read_pages(path) if (first := _first_numbers(rows)) is not None]
+    if not pages:
         raise FileError(path, "the table is empty, or holds no rows of numbers.")
+    pages = [page for page in pages if 2 * len(page[0]) > max(len(rows) for rows, _ in pages)]
+    if len(pages) > 1:
+        raise FileError(path, f"{len(pages)} of its sheets hold tables of numbers. Save the one to use on its own.")
+    [(rows, first)] = pages
     above, body = rows[:first], [row for row in rows[first:] if not _is_comment(row.cells)]
     if len(body) > 1 and _is_numbered_header(body[0].cells, body[1].cells):
         above.append(body.pop(0))
@@ -47,9 +51,26 @@ def read_number_table(path: Path) -> NumberTable:
 
     row_names = None
     leading = [row.cells[low] for row in body]
-    if _is_row_labels(leading, header):
+    if high - low > 1 and _is_row_labels(leading, header, may_have_times):
         row_names, header, low = tuple(leading), header[1:], low + 1
+    if header and column_key(header[0]) == "subbrick":  # AFNI's 3dROIstats has two columns of row labels
+        header, low = header[1:], low + 1
+    # A column of remarks may follow the numbers.
+    while header and high - low > 1 and _is_text([row.cells[high - 1] for row in body]):
+        header, high = header[:-1], high - 1
     return NumberTable(_numbers(path, body, low, high), tuple(header) or None, row_names)
+
+
+def _first_numbers(rows: list[Row]) -> int | None:
+    one_column = not any(cell for row in rows if not _is_comment(row.cells) for cell in row.cells[1:])
+    found = (_is_number(row.cells[0]) if one_column else _holds_numbers(row.cells) for row in rows)
+    return next((place for place, numbers in enumerate(found) if numbers), None)
+
+
+def _is_text(cells: list[str]) -> bool:
+    """Measurements with a unit or other text beside them are refused later, not dropped as text."""
+    filled = [cell for cell in cells if cell.casefold() not in MISSING and not SPREADSHEET_ERROR.fullmatch(cell)]
+    return 2 * sum(_is_number(cell) or bool(re.search(r"\d[.,]\d", cell)) for cell in filled) < len(filled)
 
 
 def _is_comment(cells: list[str]) -> bool:
@@ -96,15 +117,14 @@ def _common_width(path: Path, body: list[Row]) -> int:
     return width
 
 
-def _is_row_labels(cells: list[str], header: list[str]) -> bool:
+def _is_row_labels(cells: list[str], header: list[str], may_have_times: bool) -> bool:
     """Whether a first column holds names, row numbers or times, not a region."""
     if header and (not header[0] or column_key(header[0]) in INDEX_HEADINGS):
         return True
     if len(cells) < MIN_COUNTING_ROWS or not all(map(_is_number, cells)):
-        # Measurements with a unit or other text beside them are refused later, not dropped as names.
-        return 2 * sum(_is_number(cell) or bool(re.search(r"\d[.,]\d", cell)) for cell in cells) < len(cells)
+        return _is_text(cells)
     strides = np.diff([float(_plain(cell).replace(",", ".")) for cell in cells])
-    return bool(0 < strides[0] < np.inf and np.allclose(strides, strides[0]))
+    return bool(0 < strides[0] < np.inf and np.allclose(strides, strides[0] if may_have_times else 1))
 
 
 def _numbers(path: Path, body: list[Row], low: int, high: int) -> np.ndarray:

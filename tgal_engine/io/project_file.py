@@ -12,18 +12,20 @@ import numpy as np
 
 from tgal_engine.data.evaluation import Classification, Entry, Evaluation
 from tgal_engine.data.project import Networks, Project, Result, StepLayout
-from tgal_engine.data.regions import LabelVolume, Region, Regions
-from tgal_engine.data.study import Problem, Study, Subject
+from tgal_engine.data.regions import Loss, Region, Regions
+from tgal_engine.data.study import Problem, ScanSummary, Study, Subject
+from tgal_engine.data.volume import LabelVolume
 from tgal_engine.errors import FileError, TgalError
 from tgal_engine.io.files import reading, writing
 from tgal_engine.limits import MAX_COMMUNITIES, MAX_PROJECT_BYTES
 from tgal_engine.progress import Progress, Report, silent
-from tgal_engine.settings import EvaluationSettings, ModelSettings, NetworkSettings
+from tgal_engine.settings import EvaluationSettings, ModelSettings, NetworkSettings, ReadingSettings
 
 SUFFIX = ".tgal"
 FORMAT = "tgal-project"
-VERSION = 2
+VERSION = 3
 MANIFEST = "project.json"
+SCAN_ARRAYS = ("picture", "affine", "coverage", "tsnr")
 Json = dict[str, Any]
 Store = Callable[[str, np.ndarray], str]
 Fetch = Callable[[str], np.ndarray]
@@ -65,6 +67,8 @@ def open_project(path: str | PathLike[str], report: Report = silent) -> Project:
             raise FileError(path, "it was saved by a newer version of TGAL Studio. Update the app to open it.")
         if manifest["version"] == 1:
             _upgrade_from_1(manifest)
+        if manifest["version"] <= 2:
+            _upgrade_from_2(manifest)
 
         def fetch(name: str) -> np.ndarray:
             report(Progress("Opening the project"))
@@ -96,12 +100,25 @@ def _upgrade_from_1(manifest: Json) -> None:
         manifest["result"]["count_scores"] = []
 
 
+def _upgrade_from_2(manifest: Json) -> None:
+    """Version 2 had no confounds or scan summaries. It took the atlas as it was, and only removed trends."""
+    manifest["study"] |= {"lost": [], "reading": {"atlas_as_is": True}}
+    for subject in manifest["study"]["subjects"]:
+        subject |= {"confounds": {}, "later_runs": [], "scan": None}
+    for region in manifest["study"]["regions"]:
+        region |= {"centre": None, "labels": []}
+    for settings in (manifest["network_settings"], (manifest["networks"] or {}).get("settings", {})):
+        settings["band_pass"] = False
+
+
 def _is_consistent(project: Project) -> bool:
     study, networks, result = project.study, project.networks, project.result
     regions = len(study.regions)
     if not study.subjects or any(subject.data.shape[-1] != regions for subject in study.subjects):
         return False
     if any(subject.truth is not None and subject.truth.shape[1:] != (regions,) for subject in study.subjects):
+        return False
+    if any(own.scan and not own.scan.coverage.shape == own.scan.tsnr.shape == (regions,) for own in study.subjects):
         return False
     if networks is None:
         return result is None and project.evaluation is None
@@ -128,24 +145,37 @@ def _pack_study(study: Study, store: Store) -> Json:
         "name": study.name,
         "simulated": study.simulated,
         "regions": [asdict(region) for region in study.regions],
-        "subjects": [
-            vars(subject)
-            | {
-                "data": store(f"subjects/{place}", subject.data),
-                "truth": None if subject.truth is None else store(f"truth/{place}", subject.truth),
-            }
-            for place, subject in enumerate(study.subjects)
-        ],
+        "subjects": [_pack_subject(subject, place, store) for place, subject in enumerate(study.subjects)],
+        "lost": [asdict(loss) for loss in study.lost],
+        "reading": asdict(study.reading),
         "volume": volume
-        and vars(volume)
-        | {name: store(f"atlas/{name}", vars(volume)[name]) for name in ("affine", "starts", "labels")},
+        and {"shape": volume.shape, "schematic": volume.schematic}
+        | {name: store(f"atlas/{name}", getattr(volume, name)) for name in ("affine", "starts", "labels")},
         **_remarks(study),
     }
 
 
+def _pack_subject(subject: Subject, place: int, store: Store) -> Json:
+    scan = subject.scan
+    return vars(subject) | {
+        "data": store(f"subjects/{place}", subject.data),
+        "truth": None if subject.truth is None else store(f"truth/{place}", subject.truth),
+        "confounds": {kind: store(f"confounds/{place}/{kind}", own) for kind, own in subject.confounds.items()},
+        "scan": scan and vars(scan) | {name: store(f"scans/{place}/{name}", vars(scan)[name]) for name in SCAN_ARRAYS},
+    }
+
+
+def _unpack_region(packed: Json) -> Region:
+    unpacked: Json = {"centre": packed["centre"] and tuple(packed["centre"]), "labels": tuple(packed["labels"])}
+    return Region(**packed | unpacked)
+
+
 def _unpack_subject(packed: Json, fetch: Fetch) -> Subject:
     unpacked: Json = {name: packed[name] and fetch(packed[name]) for name in ("data", "truth")}
-    unpacked["files"] = tuple(packed["files"])
+    unpacked |= {name: tuple(packed[name]) for name in ("files", "later_runs")}
+    unpacked["confounds"] = {kind: fetch(name) for kind, name in packed["confounds"].items()}
+    if scan := packed["scan"]:
+        unpacked["scan"] = ScanSummary(**scan | {name: fetch(scan[name]) for name in SCAN_ARRAYS})
     return Subject(**packed | unpacked)
 
 
@@ -154,7 +184,9 @@ def _unpack_study(packed: Json, fetch: Fetch) -> Study:
     return Study(
         name=packed["name"],
         simulated=packed["simulated"],
-        regions=Regions(Region(**region) for region in packed["regions"]),
+        regions=Regions(map(_unpack_region, packed["regions"])),
+        lost=tuple(Loss(**loss) for loss in packed["lost"]),
+        reading=ReadingSettings(**packed["reading"]),
         subjects=tuple(_unpack_subject(subject, fetch) for subject in packed["subjects"]),
         volume=volume
         and LabelVolume(

@@ -1,18 +1,28 @@
-"""One file of region signals or of connectivity, as text, NumPy or MATLAB."""
+"""Region signals or connectivity, as a table, a NumPy or MATLAB array, or a matrix saved as an image."""
 
-from dataclasses import dataclass
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 
+from tgal_engine.data.study import GLOBAL, TISSUE, Confounds
 from tgal_engine.errors import FileError
-from tgal_engine.io.files import reading
+from tgal_engine.io.arrays import Array, read_array
+from tgal_engine.io.confounds import kind_of_column
+from tgal_engine.io.images import Image, is_image, open_image
 from tgal_engine.io.number_tables import NumberTable, read_number_table
+from tgal_engine.io.text_tables import column_key
 from tgal_engine.limits import MAX_REGIONS, MAX_STEPS, MAX_VOLUMES, MIN_REGIONS
-from tgal_engine.wording import count_of, some_of
+from tgal_engine.wording import count_of, shared_start
 
 SYMMETRY_TOLERANCE = 2e-3  # of the range of values: rounding in a text file, and no more
-MAX_ARRAY_BYTES = 4_000_000_000
+ARRAY_SUFFIXES = (".npy", ".npz", ".mat")
+ROI_STATISTIC = re.compile(r"^(NZ)?Mean_(?=-?\d+$)")  # how 3dROIstats heads a label's column
+# Columns that CONN and other tools list among the regions, and that are of no use in cleaning.
+NOT_A_REGION = re.compile(r"gr[ae]ymatter|gm|effectof.*|realignment|scrubbing|qc.*")
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,51 +30,83 @@ class Recording:
     data: np.ndarray  # volumes x N signals, or steps x N x N connectivity
     names: tuple[str, ...] | None = None
     transposed: bool = False
+    centres: np.ndarray | None = None  # N x 3
+    tr: float | None = None
+    confounds: Confounds = field(default_factory=dict)
+    set_aside: tuple[str, ...] = ()  # the columns that were not regions
 
     @property
     def regions(self) -> int:
         return int(self.data.shape[-1])
 
 
-def read_recording(path: Path, must_be_matrix: bool = False) -> Recording:
+def is_matrix_image(image: Image) -> bool:
+    return image.shape[0] == image.shape[1] and math.prod(image.shape[2:]) == 1
+
+
+def read_recording(path: Path, must_be_matrix: bool = False, atlas_regions: int | None = None) -> Recording:
+    """The number of regions in the atlas tells which way round a table without a header is."""
     suffix = path.suffix.lower()
-    table = NumberTable(_read_array(path)) if suffix in (".npy", ".mat") else read_number_table(path)
+    array = read_array(path) if suffix in ARRAY_SUFFIXES else _matrix_image(path) if is_image(path) else None
+    table = NumberTable(array.values, array.names, array.names) if array else read_number_table(path)
     shape = table.values.shape
     if len(shape) == 3 or (len(shape) == 2 and shape[0] == shape[1] and (must_be_matrix or _is_matrix(table.values))):
-        return Recording(_connectivity(path, table.values), table.column_names or _text_only(table.row_names))
-    if len(shape) != 2 or must_be_matrix or _is_ragged_matrix(table.values):
+        recording = Recording(_connectivity(path, table.values), table.column_names or _text_only(table.row_names))
+    elif len(shape) != 2 or must_be_matrix or _is_ragged_matrix(table.values):
         expected = "a square matrix" if len(shape) == 2 else "signals or matrices"
         cause = f"it holds {' x '.join(map(str, shape))} values, which is not {expected}"
         raise FileError(path, f"{cause}. Is it cut off, or does it have an extra row?")
-    return _signals(path, table)
-
-
-def _read_array(path: Path) -> np.ndarray:
-    if path.suffix.lower() == ".npy":
-        with reading(path, "a NumPy array", MAX_ARRAY_BYTES):
-            # Mapping checks the size that the header claims against the file before anything is allocated.
-            array = np.array(np.lib.format.open_memmap(path, mode="r"))
     else:
-        array = _read_matlab(path)
-    if array.dtype.kind not in "fiub":
-        raise FileError(path, f"it holds values of type {array.dtype}, not real numbers.")
-    return array
+        recording = _signals(path, table, atlas_regions)
+    if recording.names and len(recording.names) != recording.regions:
+        recording = replace(recording, names=None)
+    if array:
+        centres = array.centres if array.centres is not None and len(array.centres) == recording.regions else None
+        recording = replace(recording, centres=centres, tr=array.tr)
+    return _without_tissue(path, recording)
 
 
-def _read_matlab(path: Path) -> np.ndarray:
-    from scipy.io import loadmat, matlab  # slow to import, and few studies need it
+def read_region_files(files: Sequence[Path]) -> Recording:
+    """One file for each region, which is named by what differs between the files' names."""
+    columns = [read_number_table(file).values for file in files]
+    for file, column in zip(files, columns, strict=True):
+        if min(column.shape) != 1:
+            raise FileError(file, "a pattern lists one file for each region, but this file holds several signals.")
+        if column.size != columns[0].size:
+            raise FileError(file, f"it has {column.size} volumes, but {files[0].name} has {columns[0].size}.")
+    words = [re.split(r"(?<=[_-])|(?=_)", file.stem) for file in files]
+    before, after = (shared_start(own[::way] for own in words) for way in (1, -1))
+    names = tuple("".join(own[before : len(own) - after]) for own in words)
+    _check_size(files[0], len(files), columns[0].size, MAX_VOLUMES, "volume")
+    return _without_tissue(files[0], Recording(np.array([column.ravel() for column in columns]).T, names))
 
-    with reading(path, "a MATLAB file", MAX_ARRAY_BYTES):
-        if matlab.matfile_version(path)[0] == 2:
-            raise FileError(path, "MATLAB v7.3 files are not read. Save it with the option '-v7'.")
-        arrays = {
-            name: value
-            for name, value in loadmat(path).items()
-            if isinstance(value, np.ndarray) and value.dtype.kind in "fiu" and sorted(value.shape)[-2] > 1
-        }
-    if len(arrays) != 1:
-        raise FileError(path, f"it must hold exactly one table of numbers, but holds {some_of(arrays) or 'none'}.")
-    return next(iter(arrays.values()))
+
+def _matrix_image(path: Path) -> Array:
+    image = open_image(path)
+    if not is_matrix_image(image) or image.shape[0] > MAX_REGIONS:
+        raise FileError(path, "a scan is a whole run. Only connectivity matrices are listed step by step.")
+    [values] = image.pieces(math.prod(image.shape))
+    return Array(image.scaled(values).reshape(image.shape[:2], order="F"))
+
+
+def _without_tissue(path: Path, recording: Recording) -> Recording:
+    names, data = recording.names or (), recording.data
+    kinds = np.array(
+        [kind_of_column(name) or ("none" if NOT_A_REGION.fullmatch(column_key(name)) else "") for name in names]
+    )
+    kept = kinds == ""
+    if kept.all():
+        return recording
+    _check_size(path, int(kept.sum()), len(data), MAX_VOLUMES, "volume")
+    usable = np.isfinite(data).all(0) if data.ndim == 2 else False
+    return replace(
+        recording,
+        data=data[:, kept] if data.ndim == 2 else data[:, kept][:, :, kept],
+        names=tuple(name for name, keep in zip(names, kept, strict=True) if keep),
+        centres=None if recording.centres is None else recording.centres[kept],
+        confounds={kind: data[:, own] for kind in (TISSUE, GLOBAL) if (own := (kinds == kind) & usable).any()},
+        set_aside=tuple(name for name, keep in zip(names, kept, strict=True) if not keep),
+    )
 
 
 def _text_only(names: tuple[str, ...] | None) -> tuple[str, ...] | None:
@@ -114,19 +156,37 @@ def _connectivity(path: Path, values: np.ndarray) -> np.ndarray:
             which = f"the matrix of step {step}" if len(matrices) > 1 else "the matrix"
             raise FileError(path, f"{which} is not symmetric, so it is not undirected connectivity.")
         matrix[np.isnan(matrix.T)] = np.nan
-        # Other tools write zeros for a region that has no data.
+        # Other tools write zeros for a region that has no data. A whole matrix of them is a fault, not a gap.
         absent = ~((filled | filled.T) & (upper | upper.T)).any(1)
-        matrix[absent] = matrix[:, absent] = np.nan
+        if not absent.all():
+            matrix[absent] = matrix[:, absent] = np.nan
     return matrices
 
 
-def _signals(path: Path, table: NumberTable) -> Recording:
+def _signals(path: Path, table: NumberTable, atlas_regions: int | None) -> Recording:
     values = np.where(np.isfinite(table.values), table.values, np.nan).astype(np.float64)
-    transposed = _time_runs_along_rows(values)
+    rows, columns = values.shape
+    afni, row_names = path.suffix.lower() in (".netts", ".1d"), _text_only(table.row_names)
+    statistics = all(ROI_STATISTIC.match(name) for name in table.column_names or ("",))
+    if statistics or (len(_text_only(table.column_names) or ()) == columns and not row_names):
+        names, transposed = tuple(ROI_STATISTIC.sub("", name) for name in table.column_names or ()), False
+    else:
+        transposed = (
+            path.suffix.lower() == ".netts"
+            or (afni and columns > rows)
+            or (rows != columns and (rows == atlas_regions or rows == len(table.column_names or ())))
+            or (columns != atlas_regions and _time_runs_along_rows(values))
+        )
+        names = (row_names if transposed else table.column_names) or ()
+    if transposed and afni:
+        labels = values[:, 0]  # 3dNetCorr's -ts_label begins each row with the region's label
+        if not table.row_names and (labels % 1 == 0).all() and (np.diff(labels) > 0).all() and (values % 1).any():
+            names, values = tuple(str(int(label)) for label in labels), values[:, 1:]
+        names = names or table.row_names or ()
     if transposed:
         values = np.ascontiguousarray(values.T)
     _check_size(path, values.shape[1], len(values), MAX_VOLUMES, "volume")
-    return Recording(values, _text_only(table.row_names) if transposed else table.column_names, transposed)
+    return Recording(values, names or None, transposed)
 
 
 def _time_runs_along_rows(values: np.ndarray) -> bool:

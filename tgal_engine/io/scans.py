@@ -1,66 +1,114 @@
-"""Each region's mean signal, streamed out of a 4D scan."""
+"""A run of volumes, in one 4D image or in a series of 3D ones."""
 
+import json
 import math
-from collections.abc import Callable
+from collections.abc import Generator, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
-from tgal_engine.data.regions import LabelVolume, Regions
 from tgal_engine.errors import FileError
-from tgal_engine.io.images import Image
+from tgal_engine.io.files import reading
+from tgal_engine.io.images import KIND, Image, open_image, stem_of
 from tgal_engine.limits import MAX_SCAN_VOXELS, MAX_VOLUMES
+from tgal_engine.settings import TR_RANGE
 
 PIECE_VOXELS = 2**20
-MIN_COVERAGE = 0.25  # of the atlas's volume; slabs of a few slices are common
-MAX_FIELD_RATIO = 100  # of the two fields of view; voxel sizes multiplied by 10 give about 1000
-REGISTER_FIRST = "Register the scan to the atlas first, and check that both headers use the same millimetres."
+SECONDS_PER_UNIT = {"sec": 1.0, "msec": 1e-3, "usec": 1e-6, "unknown": 1.0}
+SAME_PLACE = 0.01  # voxels
+FROM_HEADER = "header"
 
 
-def extract_signals(
-    scan: Image, regions: Regions, volume: LabelVolume, advanced: Callable[[float], None]
-) -> np.ndarray:
-    """Volumes x regions, with NaN for a region that the scan does not reach. `advanced` gets the share done."""
-    _check_shape(scan)
-    voxels, volumes = math.prod(scan.shape[:3]), scan.shape[3]
-    rows = regions.rows_of(volume.sample(scan.shape[:3], scan.affine).ravel(order="F"))
-    labelled = np.flatnonzero(rows >= 0)
-    voxel_volume = abs(np.linalg.det(scan.affine))
-    if voxels * voxel_volume > MAX_FIELD_RATIO * math.prod(volume.shape) * volume.voxel_volume:
-        raise FileError(scan.path, f"it is many times the size of the atlas. {REGISTER_FIRST}")
-    voxel_share = voxel_volume / volume.labelled_volume()
-    _check_coverage(scan, len(labelled) * voxel_share)
-    labelled = labelled[np.argsort(rows[labelled], kind="stable")]
-    reached, starts, sizes = np.unique(rows[labelled], return_index=True, return_counts=True)
+@dataclass(frozen=True, eq=False)
+class Scan:
+    first: Image
+    others: tuple[Path, ...] = ()  # the later volumes of a series
 
-    signals, done = np.full((volumes, len(regions)), np.nan), 0
-    with_signal = np.zeros(len(labelled), bool)
-    for piece in scan.pieces(voxels * max(PIECE_VOXELS // voxels, 1)):
-        advanced(done / volumes)
-        values = piece.reshape(-1, voxels).take(labelled, axis=1)
-        if np.count_nonzero(with_signal) * voxel_share < MIN_COVERAGE:
-            with_signal |= (np.isfinite(values) & (values != 0)).any(0)
-        signals[done : done + len(values), reached] = scan.scaled(_means(values, starts, sizes))
-        done += len(values)
-    _check_coverage(scan, np.count_nonzero(with_signal) * voxel_share)
-    return signals
+    @property
+    def grid(self) -> tuple[int, ...]:
+        return self.first.shape[:3]
+
+    @property
+    def volumes(self) -> int:
+        return 1 + len(self.others) if self.others else self.first.shape[3]
+
+    @property
+    def scaling(self) -> tuple[float, float]:
+        """Of what `pieces` gives. In a series each file has its own, which is applied as it is read."""
+        return (1.0, 0.0) if self.others else self.first.scaling
+
+    def pieces(self) -> Generator[np.ndarray, None, None]:
+        """Volumes x voxels, a few volumes at a time. The next piece is unpacked while this one is used."""
+        pieces = self._series() if self.others else self._whole()
+        with ThreadPoolExecutor(1) as pool:
+            coming = pool.submit(next, pieces, None)
+            while (piece := coming.result()) is not None:
+                coming = pool.submit(next, pieces, None)
+                yield piece
+
+    def _whole(self) -> Iterator[np.ndarray]:
+        voxels = math.prod(self.grid)
+        for piece in self.first.pieces(voxels * max(PIECE_VOXELS // voxels, 1)):
+            yield piece.reshape(-1, voxels)
+
+    def _series(self) -> Iterator[np.ndarray]:
+        first = self.first
+        for path in (first.path, *self.others):
+            image = open_image(path)
+            if image.shape != first.shape:
+                raise FileError(path, f"it is {_size(image.shape)}, but {first.path.name} is {_size(first.shape)}.")
+            corners = np.linalg.solve(first.affine, image.affine) - np.eye(4)
+            if (np.abs(corners) @ [*first.shape, 1]).max() > SAME_PLACE:
+                raise FileError(path, f"it lies elsewhere than {first.path.name}. Reslice the realigned volumes first.")
+            [volume] = image.pieces(math.prod(image.shape))
+            yield image.scaled(volume).astype(np.float64)[None]
+
+    def repetition_time(self) -> tuple[float | None, str]:
+        """The TR in seconds and where it came from: a BIDS sidecar, else the header, else nowhere."""
+        if stated := sidecar_tr(self.first.path):
+            return stated, "sidecar"
+        if self.others:
+            return None, ""
+        header = self.first.header
+        with reading(self.first.path, KIND):
+            unit = "unknown" if self.first.is_analyze else header.get_xyzt_units()[1]
+        step = float(header["pixdim"][4])
+        seconds = round(step * SECONDS_PER_UNIT.get(unit, 0), 6)
+        # A bare 1 is what a header holds when no TR was ever put there.
+        if (unit, step) == ("unknown", 1) or not TR_RANGE[0] <= seconds <= TR_RANGE[1]:
+            return None, ""
+        return seconds, FROM_HEADER
 
 
-def _check_shape(scan: Image) -> None:
-    if len(scan.shape) != 4:
-        raise FileError(scan.path, f"it is a {len(scan.shape)}D image, but a run is 4D: a series of volumes.")
-    if math.prod(scan.shape[:3]) > MAX_SCAN_VOXELS or scan.shape[3] > MAX_VOLUMES:
+def sidecar_tr(path: Path) -> float | None:
+    sidecar = path.with_name(f"{stem_of(path)}.json")
+    if not sidecar.exists():
+        return None
+    with reading(sidecar, "a JSON sidecar"):
+        stated = json.loads(sidecar.read_bytes()).get("RepetitionTime")
+        if stated is not None and not TR_RANGE[0] <= float(stated) <= TR_RANGE[1]:
+            raise FileError(sidecar, f"a RepetitionTime of {stated} cannot be in seconds.")
+        return stated and float(stated)
+
+
+def open_scan(files: Sequence[Path]) -> Scan:
+    """Reads one header only."""
+    if files[0].name == "empty.nii.gz":
+        raise FileError(files[0], "the file is empty: RABIES rejected this scan when it cleaned it.")
+    scan = Scan(open_image(files[0]), tuple(files[1:]))
+    axes = len(scan.first.shape)
+    if scan.others and axes != 3:
+        raise FileError(files[0], f"it is a {axes}D image, but each file of a series is one 3D volume.")
+    if not scan.others and axes != 4:
+        hint = "For a series, give its folder, or its name with * for the volume's number."
+        raise FileError(files[0], f"it is a {axes}D image, but a run is 4D: a series of volumes. {hint}")
+    if math.prod(scan.grid) > MAX_SCAN_VOXELS or scan.volumes > MAX_VOLUMES:
         limit = f"{MAX_SCAN_VOXELS:,} voxels and {MAX_VOLUMES:,} volumes"
-        raise FileError(scan.path, f"it is {' x '.join(map(str, scan.shape))}, past the limit of {limit}.")
+        raise FileError(files[0], f"it is {_size((*scan.grid, scan.volumes))}, past the limit of {limit}.")
+    return scan
 
 
-def _check_coverage(scan: Image, coverage: float) -> None:
-    if coverage < MIN_COVERAGE:
-        raise FileError(scan.path, f"its signal covers only {coverage:.0%} of the atlas. {REGISTER_FIRST}")
-
-
-def _means(values: np.ndarray, starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """Means over runs of columns, leaving out voxels that are not finite."""
-    if values.dtype.kind == "f" and not (finite := np.isfinite(values)).all():
-        values, sizes = np.where(finite, values, 0), np.add.reduceat(finite, starts, axis=1, dtype=np.int64)
-    with np.errstate(invalid="ignore"):
-        return np.add.reduceat(values, starts, axis=1, dtype=np.float64) / sizes
+def _size(shape: tuple[int, ...]) -> str:
+    return " x ".join(map(str, shape))

@@ -1,4 +1,4 @@
-"""Delimited text as people save it: any usual separator, a title row, empty rows, decimal commas."""
+"""Tables as people save them: any usual separator or a workbook, a title row, empty rows, decimal commas."""
 
 import csv
 import io
@@ -9,11 +9,19 @@ from typing import NamedTuple
 
 from tgal_engine.errors import FileError
 from tgal_engine.io.files import reading, writing
+from tgal_engine.io.workbooks import is_workbook, read_sheets
 from tgal_engine.limits import MAX_TABLE_BYTES
 
 SEPARATORS = "\t;|,"  # the comma last, since it is also a decimal mark
 SAMPLED_LINES = 30
 MISSING = frozenset({"", "n/a", "na", "nan", "#n/a", "null", "none", "-"})
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+YES = frozenset({"yes", "y", "true", "1", "1.0", "x"})
+NO = frozenset({"no", "n", "false", "0", "0.0"})
+
+
+class NoHeader(FileError):  # noqa: N818 - named for what was looked for
+    """The file is a table, but not of the kind that was asked for."""
 
 
 class Row(NamedTuple):
@@ -25,28 +33,35 @@ def read_text(path: Path) -> str:
     from bs4 import UnicodeDammit  # slow to import, and the window opens without it
 
     with reading(path, "a text table", MAX_TABLE_BYTES):
-        if path.suffix.lower() in (".xlsx", ".xls", ".ods"):
-            raise FileError(path, "workbooks are not read. Save the sheet as CSV or tab-separated text.")
+        if path.suffix.lower() in (".xls", ".ods", ".numbers"):
+            raise FileError(path, "this kind of workbook is not read. Save it as .xlsx or CSV.")
         text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"]).unicode_markup
         if text is None or "\0" in text:
             raise FileError(path, "this is not a text table.")
         return text
 
 
-def read_rows(path: Path) -> list[Row]:
-    """The rows that hold anything, with their cells stripped of spaces."""
+def read_pages(path: Path) -> list[list[Row]]:
+    """A text table, or each sheet of a workbook: the rows that hold anything, with cells stripped of spaces."""
+    if is_workbook(path):
+        pages = [[Row(line, cells) for line, cells in sheet] for sheet in read_sheets(path)]
+    else:
+        pages = [_split_text(path)]
+    pages = [kept for page in pages if (kept := [row for row in page if any(row.cells)])]
+    if not pages:
+        raise FileError(path, "the file is empty.")
+    return pages
+
+
+def _split_text(path: Path) -> list[Row]:
     text = read_text(path)
     with reading(path, "a text table"):
         lines = list(io.StringIO(text, newline=None))
         separator = _separator([line for line in lines if line.strip()][:SAMPLED_LINES])
         if separator == " ":
-            lines = [line.strip() for line in lines]
+            lines = [line.strip().replace("\t", " ") for line in lines]
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-        rows = [Row(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
-    rows = [row for row in rows if any(row.cells)]
-    if not rows:
-        raise FileError(path, "the file is empty.")
-    return rows
+        return [Row(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
 
 
 def _separator(lines: list[str]) -> str:
@@ -68,8 +83,9 @@ def read_records(
     path: Path, columns: Mapping[str, Sequence[str]], required: Sequence[str]
 ) -> list[tuple[int, dict[str, str]]]:
     """Each row below the header, with its line number. `columns` gives each field's headings, best first."""
-    rows = read_rows(path)
-    for start, header in enumerate(rows[:SAMPLED_LINES]):  # noqa: B007 - the rows below `start` are the body
+    pages = read_pages(path)
+    for rows, start in ((page, row) for page in pages for row in range(min(len(page), SAMPLED_LINES))):
+        header = rows[start]
         keys = [column_key(cell) for cell in header.cells]
         places: dict[str, int] = {}
         for field, headings in columns.items():
@@ -80,7 +96,7 @@ def read_records(
             break
     else:
         wanted = " and ".join(f"'{columns[field][0]}'" for field in required)
-        raise FileError(path, f"no header row has the columns {wanted}.")
+        raise NoHeader(path, f"no header row has the columns {wanted}.")
     for place in places.values():
         if keys.count(keys[place]) > 1:
             raise FileError(path, f"two columns are headed '{header.cells[place]}'.")
@@ -88,6 +104,8 @@ def read_records(
     for line, cells in rows[start + 1 :]:
         if cells == header.cells or (cells[0].startswith("#") and not any(cells[1:])):
             continue
+        if len(keys) > 1 and not any(cells[1:]) and len(inner := _cells_within(cells[0])) == len(keys):
+            cells = inner
         if any(cells[len(keys) :]):
             raise FileError(path, f"line {line} has more cells than the header. Put quotes around text with a comma.")
         padded = [cell.replace("\N{NO-BREAK SPACE}", " ") for cell in cells] + [""] * len(keys)
@@ -95,6 +113,18 @@ def read_records(
     if not records:
         raise FileError(path, "the table has a header but no rows.")
     return records
+
+
+def _cells_within(cell: str) -> list[str]:
+    """A spreadsheet that took a CSV file for one column quotes a whole row if it holds quotes."""
+    return [inner.strip() for inner in next(csv.reader([cell.replace("\n", " ")]), [])]
+
+
+def parse_flag(path: Path, line: int, column: str, cell: str) -> bool | None:
+    """Yes or no. `None` for an empty cell."""
+    if cell.casefold() not in MISSING | YES | NO:
+        raise FileError(path, f"line {line}: '{cell}' in the column '{column}' is neither yes nor no.")
+    return None if cell.casefold() in MISSING else cell.casefold() in YES
 
 
 def parse_number(path: Path, line: int, column: str, cell: str) -> float | None:
@@ -118,7 +148,12 @@ def parse_integer(path: Path, line: int, column: str, cell: str) -> int | None:
 
 def as_text(cell: str) -> str:
     """Keeps a spreadsheet from running a name as a formula."""
-    return f"'{cell}" if cell.startswith(("=", "+", "-", "@", "\t", "\r")) else cell
+    return f"'{cell}" if cell.startswith(FORMULA_STARTS) else cell
+
+
+def from_text(cell: str) -> str:
+    """Undoes `as_text`."""
+    return cell[1:] if cell.startswith("'") and cell[1:].startswith(FORMULA_STARTS) else cell
 
 
 def write_rows(path: Path, header: Sequence[object], rows: Iterable[Sequence[object]]) -> None:

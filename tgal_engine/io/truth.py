@@ -9,8 +9,8 @@ import numpy as np
 
 from tgal_engine.data.study import Study
 from tgal_engine.errors import FileError
+from tgal_engine.io.drafts import COLUMNS as STUDY_COLUMNS
 from tgal_engine.io.files import reading
-from tgal_engine.io.study_table import COLUMNS as STUDY_COLUMNS
 from tgal_engine.io.text_tables import MISSING, as_text, parse_integer, read_records
 from tgal_engine.limits import MAX_KNOWN_COMMUNITIES, MAX_STEPS, MAX_TABLE_BYTES
 

@@ -1,68 +1,120 @@
-"""Reads a study table and everything that it lists. A bad file costs only its own animal."""
+"""Reads a study from its table or its folder. A bad file costs only its own animal."""
 
 import os
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
-from tgal_engine.data.regions import Atlas, Regions
-from tgal_engine.data.study import Problem, Study, Subject
+from tgal_engine.atlas.loading import load_atlas
+from tgal_engine.data.atlas import Atlas
+from tgal_engine.data.regions import Loss
+from tgal_engine.data.study import Problem, Study
+from tgal_engine.discovery.proposal import open_draft
 from tgal_engine.errors import FileError, TgalError
-from tgal_engine.io.atlases import read_atlas
-from tgal_engine.io.images import is_image, open_image
-from tgal_engine.io.recordings import read_recording
-from tgal_engine.io.scans import extract_signals
-from tgal_engine.io.study_table import Entry, file_title, read_study_table
+from tgal_engine.extraction.signals import Extractor
+from tgal_engine.io.drafts import Draft
+from tgal_engine.io.series import files_of
+from tgal_engine.io.study_table import Entry, StudyTable, file_title, parse_draft
 from tgal_engine.io.truth import with_truth
-from tgal_engine.limits import MIN_REGIONS
-from tgal_engine.pipeline.matching import Loaded, in_order_of, keep_majority, match_regions
+from tgal_engine.pipeline.animals import is_scan, read_animal, source_files
+from tgal_engine.pipeline.matching import Loaded, keep_majority, match_regions, without_unreached
 from tgal_engine.pipeline.refusals import none_left
 from tgal_engine.progress import Progress, Report, silent
-from tgal_engine.wording import count_of, some_of
+from tgal_engine.settings import ReadingSettings
+from tgal_engine.wording import some_of
 
 MAX_READERS = 4
 PathName = str | os.PathLike[str]
 
 
 class AtlasNeeded(TgalError):  # noqa: N818 - named for what the caller should do
-    """The study lists scans, and no label image was given or found beside it."""
+    """The study lists scans, and no label image was given or found with it."""
 
 
 def load_study(
-    table: PathName, atlas: PathName | None = None, labels: PathName | None = None, report: Report = silent
+    table: PathName,
+    atlas: PathName | None = None,
+    labels: PathName | None = None,
+    report: Report = silent,
+    reading: ReadingSettings | None = None,
 ) -> Study:
-    """Without `atlas`, an `atlas.nii.gz` and `atlas.tsv` beside the table are used."""
-    path = Path(table)
-    listing = read_study_table(path)
-    image, names = _atlas_files(path, atlas, labels)
-    has_scans = any(is_image(entry.files[0]) for entry in listing.entries)
-    if has_scans and image is None:
-        raise AtlasNeeded(f"{path}: it lists scans, so it needs an atlas: an image of region labels (--atlas).")
-    known = read_atlas(image, names, report)
+    """From a study table or a folder. Without `atlas`, the one that lies with them is used."""
+    draft = open_draft(Path(table), Path(atlas) if atlas else None, Path(labels) if labels else None, report)
+    return read_study(draft, reading or ReadingSettings(), report)
 
-    # Only scans gain from threads: unpacking them releases the interpreter lock, and parsing text does not.
-    readers = min(os.cpu_count() or 1, MAX_READERS) if has_scans else 1
-    outcomes = _read_all(listing.entries, known, readers, report)
+
+def read_study(draft: Draft, reading: ReadingSettings, report: Report = silent) -> Study:
+    listing = parse_draft(draft)
+    has_scans = any(map(_has_scan, listing.entries))
+    if has_scans and draft.atlas is None:
+        raise AtlasNeeded(f"{draft.origin}: it has scans, so it needs an atlas: an image of region labels (--atlas).")
+    with threadpool_limits(1, "blas"):
+        known = load_atlas(draft.atlas, draft.labels, reading, report)
+        extractor = Extractor(known, reading.smoothing) if known and has_scans else None
+        outcomes = _read_all(listing.entries, known, extractor, report)
     loaded, odd = keep_majority([outcome for outcome in outcomes if isinstance(outcome, Loaded)], known)
     problems = (*listing.problems, *(outcome for outcome in outcomes if isinstance(outcome, Problem)), *odd)
     if not loaded:
         raise none_left(problems)
-    problems = tuple(replace(problem, file=file_title(Path(problem.file), path.parent)) for problem in problems)
-    regions, subjects = match_regions(loaded, known, image or names)
+    problems = tuple(replace(problem, file=file_title(Path(problem.file), draft.folder)) for problem in problems)
+    try:
+        atlas, subjects = match_regions(loaded, known)
+    except FileError:
+        if not (draft.atlas and draft.atlas_is_guess) or draft.labels:
+            raise
+        atlas, subjects = match_regions(loaded, None)
+        atlas = replace(atlas, notes=(f"{draft.atlas.name} was not used: its regions are not those of the data.",))
+    scanned = any(subject.from_scan for subject in subjects)
+    if scanned:
+        atlas, subjects = without_unreached(atlas, subjects)
 
-    notes = list(listing.notes)
-    if turned := [item.subject.name for item in loaded if item.transposed]:
-        notes.append(f"Each row was read as a region, and each column as a volume, for {some_of(turned)}.")
-    volume = known.volume if known else None
-    if has_scans and volume and volume.schematic and not listing.simulated:
+    notes = [*draft.remarks, *atlas.notes, *_notes(listing, loaded)]
+    if scanned and atlas.volume and atlas.volume.schematic and not listing.simulated:
         notes.append("The atlas is the example's schematic one. It is not accurate enough for real scans.")
-    name = path.stem if path.stem.casefold() != "study" else path.resolve().parent.name
-    study = Study(name, subjects, regions, volume, listing.simulated, problems, tuple(notes))
-    study = _without_unreached_regions(study, path) if has_scans else study
-    return _with_planted_truth(study, path.with_name("truth.tsv"))
+    if reading.smoothing:
+        width = f"{reading.smoothing:g} mm (full width at half maximum, in true millimetres)"
+        notes.append(f"Scans were smoothed by {width}." if scanned else "Only scans can be smoothed, so nothing was.")
+    study = Study(
+        name=draft.name,
+        subjects=subjects,
+        regions=atlas.regions,
+        volume=atlas.volume,
+        simulated=listing.simulated,
+        problems=problems,
+        notes=tuple(notes),
+        lost=atlas.lost + tuple(Loss(None, name, "not a brain region") for name in loaded[0].set_aside),
+        reading=reading,
+        sources=frozenset([draft.origin, *atlas.files, *(f for entry in listing.entries for f in source_files(entry))]),
+    )
+    return _with_planted_truth(study, draft.folder / "truth.tsv")
+
+
+def _has_scan(entry: Entry) -> bool:
+    """A file that cannot be opened is its own animal's problem."""
+    for part in entry.parts:
+        with suppress(FileError):
+            if is_scan(files_of(part.file)):
+                return True
+    return False
+
+
+def _notes(listing: StudyTable, loaded: list[Loaded]) -> list[str]:
+    remarks: dict[str, list[str]] = {}
+    visits: dict[str, list[str]] = {}
+    for item in loaded:
+        visits.setdefault(item.subject.animal, []).append(item.subject.name)
+        for remark in item.remarks:
+            remarks.setdefault(remark, []).append(item.subject.name)
+    notes = [f"{remark}, for {some_of(names)}." for remark, names in remarks.items()]
+    if aside := loaded[0].set_aside:
+        notes.append(f"These columns are not regions, and were set aside: {some_of(aside)}.")
+    if repeated := [animal for animal, names in visits.items() if animal and len(names) > 1]:
+        notes.append(f"There are several visits of {some_of(repeated)}. Those are not independent animals.")
+    return notes + [f"{name} was excluded: {reason}" for name, reason in listing.excluded]
 
 
 def _with_planted_truth(study: Study, path: Path) -> Study:
@@ -74,16 +126,9 @@ def _with_planted_truth(study: Study, path: Path) -> Study:
         return replace(study, notes=(*study.notes, f"{path.name} was not used: {error.cause}"))
 
 
-def _atlas_files(table: Path, atlas: PathName | None, labels: PathName | None) -> tuple[Path | None, Path | None]:
-    def first_file(*candidates: Path) -> Path | None:
-        return next((candidate for candidate in candidates if candidate.is_file()), None)
-
-    image = Path(atlas) if atlas else first_file(table.with_name("atlas.nii.gz"), table.with_name("atlas.nii"))
-    stem = image.with_name(Path(image.name.removesuffix(".gz")).stem) if image else table.with_name("atlas")
-    return image, Path(labels) if labels else first_file(*(Path(f"{stem}{end}") for end in (".tsv", ".csv", ".label")))
-
-
-def _read_all(entries: tuple[Entry, ...], atlas: Atlas | None, readers: int, report: Report) -> list[Loaded | Problem]:
+def _read_all(
+    entries: tuple[Entry, ...], atlas: Atlas | None, extractor: Extractor | None, report: Report
+) -> list[Loaded | Problem]:
     shares = np.zeros(len(entries))
 
     def read(place: int) -> Loaded | Problem:
@@ -91,65 +136,14 @@ def _read_all(entries: tuple[Entry, ...], atlas: Atlas | None, readers: int, rep
             shares[place] = share
             report(Progress("Reading the animals", float(shares.sum()), len(entries)))
 
-        entry = entries[place]
         try:
             advanced(0)
-            return _read_scan(entry, atlas, advanced) if is_image(entry.files[0]) else _read_tables(entry)
+            return read_animal(entries[place], atlas, extractor, advanced)
         except FileError as error:
-            return Problem.of(entry.subject, error)
+            return Problem.of(entries[place].subject, error)
         finally:
             shares[place] = 1
 
-    with ThreadPoolExecutor(readers) as pool:
+    # Only scans gain from threads: unpacking them releases the interpreter lock, and parsing text does not.
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_READERS) if extractor else 1) as pool:
         return list(pool.map(read, range(len(entries))))
-
-
-def _subject(entry: Entry, data: np.ndarray) -> Subject:
-    source = "study table" if entry.tr else ""
-    return Subject(
-        entry.subject, entry.group, entry.titles, data, tr=entry.tr, tr_source=source, injection=entry.injection
-    )
-
-
-def _read_scan(entry: Entry, atlas: Atlas | None, advanced: Callable[[float], None]) -> Loaded:
-    assert atlas is not None
-    assert atlas.volume is not None
-    if len(entry.files) > 1:
-        raise FileError(entry.files[0], "a scan is a whole run. Only connectivity matrices are listed step by step.")
-    scan = open_image(entry.files[0])
-    subject = replace(_subject(entry, extract_signals(scan, atlas.regions, atlas.volume, advanced)), from_scan=True)
-    if subject.tr is None:
-        tr, source = scan.repetition_time()
-        subject = replace(subject, tr=tr, tr_source=source)
-    return Loaded(entry, subject, tuple(str(region.id) for region in atlas.regions))
-
-
-def _read_tables(entry: Entry) -> Loaded:
-    by_step = len(entry.files) > 1
-    first, *others = (read_recording(file, must_be_matrix=by_step) for file in entry.files)
-    parts = []
-    for file, recording in zip(entry.files, (first, *others), strict=True):
-        if by_step and len(recording.data) > 1:
-            raise FileError(file, f"it holds {len(recording.data)} matrices, but a row with a 'step' takes one.")
-        if recording.regions != first.regions:
-            raise FileError(file, f"it has {recording.regions} regions, but {entry.files[0].name} has {first.regions}.")
-        parts.append(in_order_of(first.names, recording.names, recording.data, file))
-    return Loaded(entry, _subject(entry, np.concatenate(parts)), first.names, first.transposed)
-
-
-def _without_unreached_regions(study: Study, table: Path) -> Study:
-    """One region set for the study: the atlas regions that have signal in any animal."""
-    signals = [np.nan_to_num(subject.data) for subject in study.subjects if subject.has_signals]
-    reached = np.any([signal.any(0) for signal in signals], axis=0)
-    if not signals or reached.all():
-        return study
-    if reached.sum() < MIN_REGIONS:
-        raise FileError(table, f"its scans reach only {count_of(int(reached.sum()), 'region')} of the atlas.")
-    lost = [region.name for region, kept in zip(study.regions, reached, strict=True) if not kept]
-    note = f"Left out, because no scan has a voxel with signal in them: {'; '.join(lost)}."
-    return replace(
-        study,
-        regions=Regions(region for region, kept in zip(study.regions, reached, strict=True) if kept),
-        subjects=tuple(replace(subject, data=subject.data[:, reached]) for subject in study.subjects),
-        notes=(*study.notes, note),
-    )

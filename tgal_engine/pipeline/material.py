@@ -7,10 +7,10 @@ import numpy as np
 from tgal_engine.communities.decoding import has_passing_community
 from tgal_engine.communities.profiles import Profiles, build_profiles
 from tgal_engine.communities.template import best_count, find_template, score_counts
-from tgal_engine.connectivity.measures import detrend
 from tgal_engine.data.project import Project
 from tgal_engine.errors import TgalError
 from tgal_engine.model.parts import Lesson, block_contrast, component_weights
+from tgal_engine.pipeline.plan import Plan
 from tgal_engine.progress import Report
 from tgal_engine.settings import NETWORK_METHODS, ModelSettings
 
@@ -66,13 +66,11 @@ def _choose_count(profiles: Profiles, mean: np.ndarray, seed: int, report: Repor
 
 
 def _step_signals(project: Project) -> np.ndarray:
-    """Subjects x steps x N x volumes, detrended, standardised, and cut to the shortest step."""
+    """Subjects x steps x N x volumes, cleaned, standardised, and cut to the shortest step."""
     assert project.networks is not None
-    layouts = project.networks.layouts
-    length = min(layout.length for layout in layouts)
+    plan = Plan(project.study, project.networks.settings)
+    length = min(layout.length for layout in project.networks.layouts)
     signals = np.empty((*project.networks.matrices.shape[:3], length), np.float32)
-    for own, subject, layout in zip(signals, project.subjects, layouts, strict=True):
-        for step, window in enumerate(np.split(subject.data[layout.first : layout.end], layout.steps)):
-            residual = np.nan_to_num(detrend(window[:length]))
-            own[step] = (residual / np.maximum(residual.std(0), 1e-9)).T
+    for own, subject in zip(signals, project.subjects, strict=True):
+        own[:] = [np.nan_to_num(step.signals[:length]).T for step in plan.cleaned_steps(subject)]
     return signals

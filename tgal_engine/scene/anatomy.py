@@ -4,11 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tgal_engine.data.regions import LabelVolume, Regions
+from tgal_engine.data.regions import Regions
+from tgal_engine.data.volume import LabelVolume
 
 BRAIN_VOXELS = 110_000
 MAX_GRID_VOXELS = 4_000_000
 MARGIN = 5
+SPHERE_VOXELS = 4  # of radius
+SPHERE_SHARE = 0.45  # of the usual distance to the nearest centre
+SPHERE_RANGE = (0.024, 0.06)  # of the brain's length
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,3 +32,21 @@ class Anatomy:
         affine[:3, 3] = low - margin
         shape = tuple(np.ceil((high - low + 2 * margin) / spacing).astype(int) + 1)
         return cls(regions.rows_of(volume.sample(shape, affine)), affine[:3, 3], float(spacing), coarseness)
+
+    @classmethod
+    def of_spheres(cls, regions: Regions) -> "Anatomy":
+        """For regions of which only the centres are known."""
+        centres = regions.centres
+        assert centres is not None
+        distances = np.linalg.norm(centres[:, None] - centres, axis=-1)
+        nearest = np.where(distances > 0, distances, np.inf).min(1)
+        extent = max(np.ptp(centres, axis=0).max(), 1e-3)
+        radius = float(np.clip(SPHERE_SHARE * np.median(nearest), *np.multiply(SPHERE_RANGE, extent)))
+        spacing, reach = radius / SPHERE_VOXELS, SPHERE_VOXELS + MARGIN
+        origin = centres.min(0) - reach * spacing
+        places = np.rint((centres - origin) / spacing).astype(int)
+        rows = np.full(places.max(0) + reach + 1, -1, np.int16)
+        ball = np.argwhere(np.linalg.norm(np.indices((2 * reach + 1,) * 3) - reach, axis=0) <= SPHERE_VOXELS) - reach
+        for row, place in enumerate(places):
+            rows[tuple((ball + place).T)] = row
+        return cls(rows, origin, spacing, np.ones(3))

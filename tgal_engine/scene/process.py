@@ -13,7 +13,8 @@ from typing import Any
 
 import numpy as np
 
-from tgal_engine.data.regions import LabelVolume, Regions
+from tgal_engine.data.regions import Regions
+from tgal_engine.data.volume import LabelVolume
 from tgal_engine.errors import TgalError
 from tgal_engine.scene.shot import Shot
 
@@ -35,7 +36,7 @@ class RendererProcess:
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
 
-    def load(self, volume: LabelVolume, regions: Regions) -> None:
+    def load(self, volume: LabelVolume | None, regions: Regions) -> None:
         self._call("load", volume, regions)
 
     def render(self, shot: Shot) -> np.ndarray:

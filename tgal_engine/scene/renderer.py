@@ -7,7 +7,8 @@ from vtkmodules.vtkCommonCore import reference, vtkUnsignedCharArray
 from vtkmodules.vtkCommonDataModel import vtkPolyData, vtkStaticCellLocator
 from vtkmodules.vtkRenderingCore import vtkActor, vtkPolyDataMapper, vtkRenderer, vtkRenderWindow
 
-from tgal_engine.data.regions import LabelVolume, Regions
+from tgal_engine.data.regions import Regions
+from tgal_engine.data.volume import LabelVolume
 from tgal_engine.scene.anatomy import Anatomy
 from tgal_engine.scene.shot import Shot
 from tgal_engine.scene.surfaces import CORE, Mesh, build_surfaces
@@ -18,7 +19,7 @@ OUTLINE_WIDTH = 0.008  # of the picture's half height
 
 
 class BrainRenderer:
-    def __init__(self, volume: LabelVolume, regions: Regions) -> None:
+    def __init__(self, volume: LabelVolume | None, regions: Regions) -> None:
         self._window = vtkRenderWindow()
         self._window.SetOffScreenRendering(True)
         self._window.SetMultiSamples(0)
@@ -36,7 +37,7 @@ class BrainRenderer:
         self._outline.GetProperty().BackfaceCullingOff()
         self._outline.GetProperty().FrontfaceCullingOn()
 
-        self._surfaces = build_surfaces(Anatomy.of(volume, regions))
+        self._surfaces = build_surfaces(Anatomy.of(volume, regions) if volume else Anatomy.of_spheres(regions))
         self._shell = self._surfaces.shell.polydata()
         self._brain.GetMapper().SetInputData(self._shell)
         self._locator = vtkStaticCellLocator()

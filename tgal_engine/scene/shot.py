@@ -6,8 +6,6 @@ import numpy as np
 
 Rgb = tuple[int, int, int]
 ZOOM_RANGE = (0.4, 8.0)
-# The letters at the negative and positive end of each world axis.
-AXIS_LETTERS = ("LR", "PA", "VD")
 
 
 @dataclass(frozen=True)

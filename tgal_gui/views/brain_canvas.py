@@ -8,9 +8,11 @@ from PySide6.QtCore import QPoint, QPointF, QRectF, Qt, QTimer, QVariantAnimatio
 from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
-from tgal_engine.data.regions import LabelVolume, Regions
+from tgal_engine.data.regions import Regions
+from tgal_engine.data.volume import LabelVolume
 from tgal_engine.scene.process import RendererProcess, RenderingUnavailable
-from tgal_engine.scene.shot import AXIS_LETTERS, Camera, Shot
+from tgal_engine.scene.shot import Camera, Shot
+from tgal_engine.settings import AXIS_LETTERS
 from tgal_gui.jobs import Background
 from tgal_gui.theme import current_theme, rgb
 
@@ -50,7 +52,7 @@ class BrainCanvas(QWidget):
         self._blend.setDuration(BLEND_MS)
         self._blend.valueChanged.connect(self._blended)
 
-    def load(self, volume: LabelVolume, regions: Regions, colours: np.ndarray) -> None:
+    def load(self, volume: LabelVolume | None, regions: Regions, colours: np.ndarray) -> None:
         renderer = self._renderer = self._renderer or RendererProcess()
         self._atlas_number += 1
         self._blend.stop()

@@ -1,0 +1,1 @@
+"""From an atlas's files to the regions of a study."""

@@ -1,0 +1,1 @@
+"""Taking drift, motion and other nuisance out of region signals."""

@@ -1,0 +1,1 @@
+"""From a scan and an atlas to region signals."""

@@ -1,0 +1,1 @@
+"""Measures of how good each animal's data are."""
