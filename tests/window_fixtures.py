@@ -5,7 +5,7 @@ import threading
 from dataclasses import replace
 
 import pytest
-from PySide6.QtCore import QSettings, Qt
+from PySide6.QtCore import QPoint, QSettings, Qt
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QMessageBox
 
 from tests.planted import plant, write_study
@@ -38,6 +38,23 @@ class User:
 
     def open(self, path):
         self.window.commands.open(path)
+        self.rest()
+
+    def type_in(self, field, text):
+        field.selectAll()
+        self.qtbot.keyClicks(field, text)
+        self.qtbot.keyClick(field, Qt.Key.Key_Return)
+
+    def click_cell(self, table, row, column, tick=False, double=False):
+        area = table.visualRect(table.model().index(row, column))
+        where = QPoint(area.left() + 10, area.center().y()) if tick else area.center()
+        self.click(table.viewport(), pos=where)
+        if double:
+            self.qtbot.mouseDClick(table.viewport(), Qt.MouseButton.LeftButton, pos=where)
+
+    def type_in_cell(self, table, row, column, text):
+        self.click_cell(table, row, column, double=True)
+        self.type_in(table.viewport().findChildren(QLineEdit)[-1], text)
         self.rest()
 
     def click(self, widget, **where):

@@ -11,20 +11,21 @@ from PySide6.QtWidgets import QFileDialog, QMainWindow, QMenu, QMessageBox
 
 from tgal_engine.data.project import Project
 from tgal_engine.export.evaluation import EVALUATION_NAME, write_evaluation
-from tgal_engine.export.results import PROJECT_NAME, write_results
+from tgal_engine.export.results import RESULT_NAMES, write_results
 from tgal_engine.export.tables import file_stem
+from tgal_engine.io.drafts import Draft
 from tgal_engine.io.project_file import SUFFIX
 from tgal_engine.progress import Report
+from tgal_engine.settings import ReadingSettings
 from tgal_gui.recent import recent_files
 from tgal_gui.views.card import Card, picture_with_cards
-from tgal_gui.widgets.atlas_dialog import AtlasDialog
 from tgal_gui.widgets.text import message_box
 from tgal_gui.workflows import Workflows
 from tgal_gui.workspace import Workspace
 
 Key = QKeySequence.StandardKey
 Button = QMessageBox.StandardButton
-STUDIES = "Study tables (*.tsv *.csv *.txt)"
+STUDIES = "Study tables (*.tsv *.csv *.txt *.xlsx)"
 PROJECTS = f"TGAL projects (*{SUFFIX})"
 SHOWN_ERROR_LINES = 4
 ABOUT = (
@@ -46,7 +47,6 @@ class Actions(QObject):
             card.save_requested.connect(partial(self.save_picture, card))
         workspace.evaluation_panel.truth_requested.connect(self._choose_truth)
         workflows.failed.connect(self.show_error)
-        workflows.atlas_needed.connect(self.choose_atlas)
         self._enable()
 
     def _build_menus(self) -> None:
@@ -57,10 +57,11 @@ class Actions(QObject):
 
         menu = bar.addMenu("&File")
         add(menu, "&Open a study or project…", self.choose_file, Key.Open)
+        add(menu, "&Import a folder…", self.choose_folder, "Ctrl+I")
         self._recent = menu.addMenu("Open &recent")
         self._recent.aboutToShow.connect(self._list_recent)
         add(menu, "Run the &example", self.open_example)
-        add(menu, "Choose the &atlas…", lambda: self.choose_atlas(workflows.table), when=lambda: workflows.table)
+        add(menu, "Edit the study table and &atlas…", self._edit_study, when=lambda: workflows.draft)
         menu.addSeparator()
         add(menu, "&Save project", self.save, Key.Save, at_rest)
         add(menu, "Save project as…", self.save_as, "Ctrl+Shift+S", at_rest)
@@ -84,7 +85,7 @@ class Actions(QObject):
             add(menu, f"{card.name} as PNG…", partial(self.save_picture, card), when=lambda: state.project)
         add(menu, "Whole window as PNG…", self.save_picture, when=lambda: state.project)
         menu.addSeparator()
-        results = partial(self.export_results, write_results, (PROJECT_NAME, "communities.tsv"))
+        results = partial(self.export_results, write_results, RESULT_NAMES)
         add(menu, "&Results as tables…", results, when=lambda: at_rest() and state.result)
         evaluation = partial(self.export_results, write_evaluation, (EVALUATION_NAME, "scores.tsv"))
         add(menu, "&Evaluation as tables and a figure…", evaluation, when=lambda: at_rest() and state.evaluation)
@@ -142,13 +143,28 @@ class Actions(QObject):
         box.button(Button.Discard).clicked.connect(lambda: proceed())
         box.open()
 
-    def open(self, path: Path, atlas: Path | None = None, labels: Path | None = None) -> None:
-        self.after_offering_to_save(lambda: self._workflows.open(path, atlas, labels))
+    def open(self, path: Path) -> None:
+        if path.is_dir():  # nothing is replaced until Import is pressed
+            self._workflows.open(path)
+        else:
+            self.after_offering_to_save(lambda: self._workflows.open(path))
+
+    def import_study(self, draft: Draft, reading: ReadingSettings) -> None:
+        self.after_offering_to_save(lambda: self._workflows.import_study(draft, reading))
+
+    def choose_folder(self) -> None:
+        dialog = self._file_dialog("Choose the study's folder", self.open)
+        dialog.setFileMode(QFileDialog.FileMode.Directory)
+        dialog.open()
+
+    def save_draft(self, draft: Draft) -> None:
+        write = partial(self._workflows.save_draft, draft)
+        self._ask_where("Save the study table", str(draft.folder / "study"), ".tsv", "Study tables (*.tsv)", write)
 
     def open_example(self) -> None:
         self.after_offering_to_save(self._workflows.open_example)
 
-    def choose_file(self, kinds: str = f"Studies and projects (*.tsv *.csv *.txt *{SUFFIX})") -> None:
+    def choose_file(self, kinds: str = f"Studies and projects (*.tsv *.csv *.txt *.xlsx *{SUFFIX})") -> None:
         dialog = self._file_dialog("Open", self.open)
         dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
         dialog.setNameFilters([kinds, "All files (*)"])
@@ -160,11 +176,11 @@ class Actions(QObject):
         dialog.setNameFilters(["Tables and arrays (*.tsv *.csv *.txt *.npy)", "All files (*)"])
         dialog.open()
 
-    def choose_atlas(self, table: Path | None) -> None:
-        assert table is not None
-        dialog = AtlasDialog(self._window, table)
-        dialog.accepted.connect(lambda: self.open(table, *dialog.paths()))
-        dialog.open()
+    def _edit_study(self) -> None:
+        if project := self._state.project:
+            self._workflows.draft_proposed.emit(
+                self._workflows.draft, project.reading_settings or project.study.reading
+            )
 
     def save(self, then: Callable[[], object] | None = None) -> None:
         if self._state.path:
@@ -173,7 +189,7 @@ class Actions(QObject):
             self.save_as(then)
 
     def save_as(self, then: Callable[[], object] | None = None) -> None:
-        self._ask_where("Save the project", "", SUFFIX, PROJECTS, lambda path: self._workflows.save(path, then))
+        self._ask_where("Save the project", self._stem(), SUFFIX, PROJECTS, partial(self._workflows.save, then=then))
 
     def save_picture(self, card: Card | None = None) -> None:
         """Of one view, or of the whole window. What is on show now is what is saved."""
@@ -181,7 +197,7 @@ class Actions(QObject):
         def ask(image: QImage) -> None:
             write = partial(self._workflows.save_picture, image)
             ending = f" {card.name.lower()}" if card else ""
-            self._ask_where("Save the picture", ending, ".png", "PNG pictures (*.png)", write)
+            self._ask_where("Save the picture", self._stem() + ending, ".png", "PNG pictures (*.png)", write)
 
         if card is None:
             ask(picture_with_cards(self._workspace, self._workspace.cards))
@@ -189,7 +205,7 @@ class Actions(QObject):
             self._workspace.reveal(card)
             card.capture(ask)
 
-    def export_results(self, write: Callable[[Project, Path, Report], None], names: tuple[str, ...]) -> None:
+    def export_results(self, write: Callable[[Project, Path, Report], object], names: tuple[str, ...]) -> None:
         """Asks first if the folder already has any of `names`."""
 
         def chosen(folder: Path) -> None:
@@ -206,10 +222,12 @@ class Actions(QObject):
         dialog.setFileMode(QFileDialog.FileMode.Directory)
         dialog.open()
 
-    def _ask_where(self, title: str, ending: str, suffix: str, kinds: str, chosen: Callable[[Path], None]) -> None:
+    def _stem(self) -> str:
         study = self._state.study
         assert study is not None
+        return file_stem(study.name) + " (simulated)" * study.simulated
 
+    def _ask_where(self, title: str, stem: str, suffix: str, kinds: str, chosen: Callable[[Path], None]) -> None:
         def with_suffix(path: Path) -> None:
             # The dialog takes the '.2' of 'run 1.2' for a suffix, and has then asked about no file of the full name.
             full = path if path.suffix.lower() == suffix else path.with_name(path.name + suffix)
@@ -222,11 +240,12 @@ class Actions(QObject):
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setNameFilter(kinds)
         dialog.setDefaultSuffix(suffix)
-        dialog.selectFile(f"{file_stem(study.name)}{' (simulated)' if study.simulated else ''}{ending}{suffix}")
+        dialog.selectFile(stem + suffix)
         dialog.open()
 
     def _file_dialog(self, title: str, chosen: Callable[[Path], None]) -> QFileDialog:
-        near = self._state.path or self._workflows.table or next(iter(recent_files()), None)
+        draft = self._workflows.draft
+        near = self._state.path or (draft and draft.folder / "study") or next(iter(recent_files()), None)
         dialog = QFileDialog(self._window, title, str(near.parent) if near else "")
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.fileSelected.connect(lambda name: chosen(Path(name)))

@@ -66,7 +66,9 @@ def _keep_collections_short(window: "MainWindow") -> None:
 def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="tgal-gui", description="Open TGAL Studio.")
     source = parser.add_mutually_exclusive_group()
-    source.add_argument("path", nargs="?", type=Path, metavar="PROJECT_OR_STUDY", help="a .tgal file or a study table")
+    source.add_argument(
+        "path", nargs="?", type=Path, metavar="PROJECT_OR_STUDY", help="a .tgal file, a table or a folder"
+    )
     source.add_argument("--example", action="store_true", help="open the simulated example and run it")
     arguments = parser.parse_args(argv)
 

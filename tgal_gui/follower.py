@@ -25,10 +25,13 @@ class Follower(QFrame):
         super().__init__()
         self.state = state
         self.setProperty("role", "card")
-        self._pending = ~NOTHING
+        self._pending, self._built = ~NOTHING, False
         self._timer = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._take_turn)
         state.changed.connect(self._note)
+
+    def build(self) -> None:
+        """Makes widgets that are slow to make. It is called before the first redraw, so the window opens sooner."""
 
     def redraw(self, changes: Change) -> None:
         raise NotImplementedError
@@ -36,6 +39,9 @@ class Follower(QFrame):
     def catch_up(self, own: Change = NOTHING) -> None:
         """Redraws now. `own` is for a change that the widget has made itself."""
         changes, self._pending = self._pending | own, NOTHING
+        if not self._built:
+            self._built = True
+            self.build()
         if changes:
             self.redraw(changes)
 

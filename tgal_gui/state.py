@@ -10,8 +10,9 @@ from PySide6.QtCore import QObject, Signal
 
 from tgal_engine.data.evaluation import Evaluation
 from tgal_engine.data.project import Networks, Project, Result
-from tgal_engine.data.study import Study
+from tgal_engine.data.study import Study, Subject
 from tgal_engine.palette import RGB, UNASSIGNED
+from tgal_engine.quality.assessment import Quality
 from tgal_engine.wording import count_of
 
 
@@ -29,6 +30,8 @@ class Change(Flag):
     LOSSES = auto()
     OBSTACLE = auto()
     THEME = auto()
+    QUALITY = auto()
+    ANIMAL = auto()
     # Whatever alters the communities or the connectivity on show.
     SHOWN = STUDY | NETWORKS | RESULT | SCOPE | STEP
 
@@ -71,6 +74,8 @@ class AppState(QObject):
         self.playing = False
         self.live_losses: list[Mapping[str, float]] | None = None  # while training
         self.obstacle = ""  # why the present settings give no networks
+        self.animal = ""  # the one whose quality is on show; it may be excluded, and so be in no scope
+        self.qualities: list[Quality] = []
         self._saved: Project | None = None
         self._consensus: tuple[np.ndarray, np.ndarray] | None = None
         self._matrices: dict[int, np.ndarray] = {}  # holds the present step only
@@ -90,6 +95,10 @@ class AppState(QObject):
     @property
     def evaluation(self) -> Evaluation | None:
         return self.project.evaluation if self.project else None
+
+    @property
+    def subject(self) -> Subject | None:
+        return next((own for own in self.study.subjects if own.name == self.animal), None) if self.study else None
 
     @property
     def steps(self) -> int:
@@ -146,6 +155,9 @@ class AppState(QObject):
             change |= Change.STUDY | Change.FILE | Change.REGION | Change.PLAYING | Change.OBSTACLE
             self.path = self._saved = self.region = self.scope = None
             self.step, self.playing, self.obstacle = 0, False, ""
+            change |= Change.QUALITY | Change.ANIMAL
+            self.qualities, names = [], [subject.name for subject in project.study.subjects]
+            self.animal = self.animal if self.animal in names else names[0]
         if self.networks is not project.networks or Change.STUDY in change:
             change |= Change.NETWORKS | Change.SCOPE | Change.STEP
             self.scopes = scopes_of(project)
@@ -158,8 +170,8 @@ class AppState(QObject):
             change |= Change.RESULT | Change.FILE
         if self.evaluation is not project.evaluation:
             change |= Change.EVALUATION | Change.FILE
-        settings = project.network_settings, project.model_settings
-        if old is None or (old.network_settings, old.model_settings) != settings:
+        settings = project.network_settings, project.model_settings, project.reading_settings
+        if old is None or (old.network_settings, old.model_settings, old.reading_settings) != settings:
             change |= Change.SETTINGS
         self.project, self._consensus, self._matrices = project, None, {}
         if change:
@@ -172,6 +184,15 @@ class AppState(QObject):
     def set_scope(self, scope: Scope) -> None:
         self._consensus, self._matrices = None, {}
         self._set("scope", scope, Change.SCOPE)
+        if self.project and not scope.is_group:
+            self._set("animal", self.project.subjects[scope.subjects[0]].name, Change.ANIMAL)
+
+    def set_animal(self, name: str) -> None:
+        self._set("animal", name, Change.ANIMAL)
+
+    def set_qualities(self, qualities: list[Quality]) -> None:
+        self.qualities = qualities
+        self.changed.emit(Change.QUALITY)
 
     def set_step(self, step: int) -> None:
         self._set("step", max(min(step, self.steps - 1), 0), Change.STEP)

@@ -6,8 +6,11 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
+from tgal_engine.io.drafts import Draft
+from tgal_engine.settings import ReadingSettings
 from tgal_gui.actions import PROJECTS, STUDIES, Actions
 from tgal_gui.follower import Follower
+from tgal_gui.panels.import_page import ImportPage
 from tgal_gui.panels.start_page import StartPage
 from tgal_gui.panels.status import StatusBar
 from tgal_gui.state import AppState, Change
@@ -27,6 +30,7 @@ class MainWindow(QMainWindow):
         self.start_page, self.workspace = StartPage(APP_NAME), Workspace(self.workflows)
         self.status = StatusBar(self.workflows)
         self.commands = Actions(self, self.workflows, self.workspace)
+        self.import_page: ImportPage | None = None  # made when it is first needed
         self._may_close = False
         self._pages = QStackedWidget()
         self._pages.addWidget(self.start_page)
@@ -40,6 +44,8 @@ class MainWindow(QMainWindow):
         self._rehearse_workspace()
 
         self.start_page.example.clicked.connect(self.commands.open_example)
+        self.start_page.folder.clicked.connect(self.commands.choose_folder)
+        self.workflows.draft_proposed.connect(self._show_draft)
         self.start_page.study.clicked.connect(lambda: self.commands.choose_file(STUDIES))
         self.start_page.project.clicked.connect(lambda: self.commands.choose_file(PROJECTS))
         self.start_page.recent_chosen.connect(self.commands.open)
@@ -50,6 +56,20 @@ class MainWindow(QMainWindow):
         self._pages.setCurrentWidget(self.workspace)
         self.grab()
         self._pages.setCurrentWidget(self.start_page)
+
+    def _show_draft(self, draft: Draft, reading: ReadingSettings) -> None:
+        if (page := self.import_page) is None:
+            page = self.import_page = ImportPage()
+            page.accepted.connect(self.commands.import_study)
+            page.save_requested.connect(self.commands.save_draft)
+            page.back.clicked.connect(self._leave_import)
+            self.workflows.import_failed.connect(page.show_failure)
+            self._pages.addWidget(page)
+        page.show_draft(draft, reading)
+        self._pages.setCurrentWidget(page)
+
+    def _leave_import(self) -> None:
+        self._pages.setCurrentWidget(self.workspace if self.state.project else self.start_page)
 
     def _follow(self, change: Change) -> None:
         study = self.state.study
@@ -78,6 +98,8 @@ class MainWindow(QMainWindow):
         self.workflows.shut_down()
         for follower in self.findChildren(Follower):
             follower.shut_down()
+        if self.import_page:
+            self.import_page.shut_down()
 
     def close_without_asking(self) -> None:
         self._may_close = True

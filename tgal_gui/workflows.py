@@ -10,14 +10,16 @@ from PySide6.QtGui import QImage
 
 from tgal_engine.data.project import Project
 from tgal_engine.data.study import Study
+from tgal_engine.discovery.drafting import open_draft
 from tgal_engine.errors import TgalError
 from tgal_engine.evaluation.experiments import evaluate
+from tgal_engine.io.drafts import Draft, write_draft
 from tgal_engine.io.project_file import SUFFIX, open_project, save_project
 from tgal_engine.io.truth import with_truth
 from tgal_engine.pipeline.fitting import train_project, with_networks
-from tgal_engine.pipeline.loading import AtlasNeeded, load_study
+from tgal_engine.pipeline.loading import AtlasNeeded, read_study, with_fresh_study
 from tgal_engine.progress import Progress, Report
-from tgal_engine.settings import EvaluationSettings, ModelSettings, NetworkSettings
+from tgal_engine.settings import EvaluationSettings, ModelSettings, NetworkSettings, ReadingSettings
 from tgal_gui.jobs import Background, Job, JobRunner
 from tgal_gui.recent import remember
 from tgal_gui.state import AppState
@@ -30,7 +32,9 @@ BUILDING = "Building networks"
 
 class Workflows(QObject):
     failed = Signal(str, str)  # what was being done, and why it failed
-    atlas_needed = Signal(Path)
+    draft_proposed = Signal(Draft, ReadingSettings)
+    import_failed = Signal(str)
+    imported = Signal()
     succeeded = Signal(str)
 
     def __init__(self, state: AppState, parent: QObject | None = None) -> None:
@@ -38,7 +42,7 @@ class Workflows(QObject):
         self.state = state
         self.runner = JobRunner(self)
         self._background = Background(self)
-        self.table: Path | None = None  # the study table that is open, if one is
+        self.draft: Draft | None = None  # what the open study was read from, unless it is a saved project
         self.showing_example = False
         self.runner.started.connect(self._job_started)
         self.runner.progressed.connect(self._job_progressed)
@@ -53,6 +57,10 @@ class Workflows(QObject):
     def can_evaluate(self) -> bool:
         return self.state.networks is not None and self.runner.job is None
 
+    @property
+    def can_smooth(self) -> bool:
+        return bool(self.draft and self.state.study and any(own.from_scan for own in self.state.study.subjects))
+
     def open_example(self) -> None:
         def simulate(report: Report) -> Project:
             from tgal_engine.example.simulation import simulate_example  # SciPy would delay the first window
@@ -65,8 +73,8 @@ class Workflows(QObject):
 
         self._start("Opening the example", simulate, opened)
 
-    def open(self, path: Path, atlas: Path | None = None, labels: Path | None = None) -> None:
-        """A saved project, or a study table."""
+    def open(self, path: Path) -> None:
+        """A saved project or a study table. A folder, or a table that lacks its atlas, goes to the import page."""
 
         def opened_project(project: Project) -> None:
             remember(path)
@@ -74,27 +82,58 @@ class Workflows(QObject):
             self.state.mark_saved(project, path)
             self._refresh_networks()
 
-        def opened_study(study: Study) -> None:
-            remember(path)
-            self._show(Project(study), table=path)
+        def drafted(draft: Draft) -> None:
+            if path.is_dir():
+                self.draft_proposed.emit(draft, ReadingSettings())
+            else:
+                self.import_study(draft, ReadingSettings())
+
+        if path.suffix.lower() == SUFFIX and not path.is_dir():
+            self._start(f"Opening {path.name}", lambda report: open_project(path, report), opened_project)
+        else:
+            self._start(f"Opening {path.name}", lambda report: open_draft(path, report=report), drafted)
+
+    def import_study(self, draft: Draft, reading: ReadingSettings) -> None:
+        def opened(study: Study) -> None:
+            project, earlier = Project(study), self.state.project
+            if (
+                earlier
+                and self.draft
+                and self.draft.origin == draft.origin
+                and earlier.study.has_signals == study.has_signals
+            ):
+                names = {subject.name for subject in study.subjects}
+                excluded = tuple(each for each in earlier.network_settings.excluded if each[0] in names)
+                project = Project(
+                    study, None, None, replace(earlier.network_settings, excluded=excluded), earlier.model_settings
+                )
+            remember(draft.origin)
+            self._show(project, draft)
+            self.imported.emit()
             self._refresh_networks()
 
         def refused(error: TgalError) -> None:
-            if isinstance(error, AtlasNeeded):
-                self.atlas_needed.emit(path)
-            else:
-                self.failed.emit(title, str(error))
+            self.draft_proposed.emit(draft, reading)
+            self.import_failed.emit("Choose the atlas's label image." if isinstance(error, AtlasNeeded) else str(error))
 
-        title = f"Opening {path.name}"
-        if path.suffix.lower() == SUFFIX:
-            self._start(title, lambda report: open_project(path, report), opened_project)
-        else:
-            self.runner.start(Job(title, lambda report: load_study(path, atlas, labels, report), opened_study, refused))
+        self.runner.start(
+            Job(f"Reading {draft.name}", lambda report: read_study(draft, reading, report), opened, refused)
+        )
 
-    def change_settings(self, networks: NetworkSettings, model: ModelSettings) -> None:
+    def save_draft(self, draft: Draft, path: Path) -> None:
+        def saved(_: None) -> None:
+            self.succeeded.emit(f"Saved {path.name}")
+
+        self._start(f"Saving {path.name}", lambda _: write_draft(draft, path), saved, yields=False)
+
+    def change_settings(self, networks: NetworkSettings, model: ModelSettings, smoothing: float | None = None) -> None:
         if project := self.state.project:
-            self.state.set_project(replace(project, network_settings=networks, model_settings=model))
-            if networks != project.network_settings:
+            reading = project.reading_settings
+            if smoothing is not None and self.can_smooth:
+                reading = replace(project.study.reading, smoothing=smoothing)
+            changed = replace(project, network_settings=networks, model_settings=model, reading_settings=reading)
+            self.state.set_project(changed)
+            if (networks, reading) != (project.network_settings, project.reading_settings):
                 self._refresh_networks()
 
     def train(self) -> None:
@@ -107,7 +146,7 @@ class Workflows(QObject):
             self._adopt(new)
             self.succeeded.emit(f"Found {new.result.count} communities. Press Play to watch them change.")
 
-        self._start(TRAINING, lambda report: train_project(project, report), trained)
+        self._start(TRAINING, self._on_fresh_study(project, train_project), trained)
 
     def evaluate(self, settings: EvaluationSettings, truth: Path | None) -> None:
         project = self.state.project
@@ -154,7 +193,7 @@ class Workflows(QObject):
 
         self._start(f"Saving {path.name}", lambda report: save_project(project, path, report), saved, yields=False)
 
-    def export_results(self, folder: Path, write: Callable[[Project, Path, Report], None]) -> None:
+    def export_results(self, folder: Path, write: Callable[[Project, Path, Report], object]) -> None:
         def exported(_: None) -> None:
             self.succeeded.emit(f"Wrote the results to {folder}")
 
@@ -166,15 +205,23 @@ class Workflows(QObject):
     ) -> None:
         self.runner.start(Job(title, work, done, lambda error: self.failed.emit(title, str(error)), yields))
 
-    def _show(self, project: Project, table: Path | None = None, example: bool = False) -> None:
-        self.table, self.showing_example = table, example
+    def _show(self, project: Project, draft: Draft | None = None, example: bool = False) -> None:
+        self.draft, self.showing_example = draft, example
         self.state.set_project(project)
+
+    def _on_fresh_study(
+        self, project: Project, work: Callable[[Project, Report], Project]
+    ) -> Callable[[Report], Project]:
+        draft = self.draft
+        return lambda report: work(with_fresh_study(project, draft, report), report)
 
     def _adopt(self, computed: Project) -> None:
         """Takes what a job computed, but keeps any settings that were changed while it ran."""
         assert self.state.project is not None
         self.state.set_obstacle("")
         parts = {name: getattr(computed, name) for name in ("networks", "result", "evaluation")}
+        if computed.study.sources is not self.state.project.study.sources:  # the files were read again
+            parts["study"] = computed.study
         self.state.set_project(replace(self.state.project, **parts))
 
     def _refresh_networks(self) -> None:
@@ -188,7 +235,7 @@ class Workflows(QObject):
             self.state.set_project(replace(self.state.project, networks=None))
             self.state.set_obstacle(str(error))
 
-        self.runner.start(Job(BUILDING, lambda report: with_networks(project, report), self._adopt, refused))
+        self.runner.start(Job(BUILDING, self._on_fresh_study(project, with_networks), self._adopt, refused))
 
     def _job_started(self, job: Job) -> None:
         if job.title == TRAINING:

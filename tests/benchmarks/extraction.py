@@ -31,7 +31,9 @@ print(time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).
 def measured(*command, cache="off"):
     """Seconds and peak megabytes."""
     line = [sys.executable, "-c", MEASURE, sys.executable, *map(str, command)]
-    done = subprocess.run(line, check=True, stdout=subprocess.PIPE, env=os.environ | {"TGAL_CACHE": str(cache)})
+    # An installed program has its bytecode ready.
+    environment = os.environ | {"TGAL_CACHE": str(cache), "PYTHONDONTWRITEBYTECODE": ""}
+    done = subprocess.run(line, check=True, stdout=subprocess.PIPE, env=environment)
     return tuple(map(float, done.stdout.split()))
 
 

@@ -7,14 +7,12 @@ import tempfile
 import time
 from pathlib import Path
 
-import nibabel
 import numpy as np
-from nilearn.maskers import NiftiLabelsMasker
 from scipy import signal
 
-from tests.planted import write_study, write_table
+from tests.planted import write_study
 from tests.study_kinds import Kind, simulate
-from tgal_engine import load_study, simulate_example
+from tgal_engine import simulate_example
 from tgal_engine.communities import classic
 from tgal_engine.communities.profiles import build_profiles
 from tgal_engine.data.project import Project
@@ -28,20 +26,6 @@ def timed(work):
 
 def compare(stage, ours, peer, theirs):
     print(f"{stage}: {ours:.2f} s; {peer}: {theirs:.2f} s; ratio {theirs / ours:.1f}")
-
-
-def extraction(study, folder):
-    labels = study.volume.dense()
-    scan = np.zeros((*labels.shape, 400), np.int16, order="F")
-    for volume in range(scan.shape[-1]):
-        scan[..., volume][labels > 0] = np.random.default_rng(volume).integers(900, 1100, np.count_nonzero(labels))
-    for name, data in (("atlas.nii.gz", labels), ("scan.nii.gz", scan)):
-        nibabel.Nifti1Image(data, study.volume.affine).to_filename(folder / name)
-    ours, seconds = timed(lambda: load_study(write_table(folder, ["scan.nii.gz"])).subjects[0].data)
-    masker = NiftiLabelsMasker(folder / "atlas.nii.gz", standardize=None)
-    theirs, peer_seconds = timed(lambda: masker.fit_transform(folder / "scan.nii.gz"))
-    compare(f"Signals from a {scan.shape} scan", seconds, "nilearn", peer_seconds)
-    print(f"  largest difference {np.abs(ours - theirs).max():.1g}")
 
 
 def coherence(study):
@@ -69,6 +53,4 @@ def whole_run(folder):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         whole_run(Path(scratch))
-        example = simulate_example()
-        extraction(example.study, Path(scratch))
-    coherence(example.study)
+    coherence(simulate_example().study)

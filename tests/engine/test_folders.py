@@ -11,7 +11,7 @@ from scipy.io import savemat
 from tests import lab
 from tgal_engine import TgalError, load_study
 from tgal_engine.cli.main import main
-from tgal_engine.discovery.proposal import open_draft, open_questions
+from tgal_engine.discovery.drafting import open_draft, open_questions
 from tgal_engine.io.drafts import write_draft
 
 

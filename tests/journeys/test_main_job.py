@@ -4,15 +4,13 @@ import os
 import subprocess
 import sys
 
-import nibabel
 import numpy as np
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox
 from sklearn.metrics import normalized_mutual_info_score as nmi
 
-from tests.planted import plant, write_study, write_table
+from tests.planted import plant, write_study
 from tgal_engine import analyse, load_study, open_project, simulate_example
-from tgal_gui.widgets.atlas_dialog import AtlasDialog
 
 
 def test_first_run_from_the_start_page_to_playback(user):
@@ -86,20 +84,6 @@ def test_a_missing_tr_is_asked_for_and_can_be_typed(user, tmp_path):
     user.qtbot.keyClick(field, Qt.Key.Key_Return)
     user.rest()
     assert (user.state.steps, user.views.notice.isVisible()) == (6, False)
-
-
-def test_scans_ask_for_their_atlas(user, tmp_path):
-    labels = np.arange(24).reshape(2, 3, 4).repeat(3, 0).repeat(3, 1).repeat(3, 2)
-    nibabel.Nifti1Image(labels + 1.0, np.eye(4)).to_filename(tmp_path / "mine.nii")
-    nibabel.Nifti1Image(plant()[0][0].T[labels], np.eye(4)).to_filename(tmp_path / "scan.nii")
-    user.open(write_table(tmp_path, ["scan.nii"], tr=2))
-    dialog = user.dialog(AtlasDialog)
-    dialog.image.setText("mine.nii")
-    dialog.accept()
-    user.wait(lambda: user.views.brain.solid.settled)
-    user.click(user.views.brain.solid, pos=user.views.brain.solid.rect().center() + QPoint(8, 8))
-    user.wait(lambda: user.state.region is not None)
-    assert user.views.brain.in_3d
 
 
 def test_bad_input_is_explained_and_loses_nothing(user, small_study, tmp_path):

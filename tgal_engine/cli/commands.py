@@ -8,7 +8,7 @@ from dataclasses import replace
 from tgal_engine.cli.console import ConsoleReport
 from tgal_engine.data.project import Project
 from tgal_engine.data.study import Problem, Study
-from tgal_engine.discovery.proposal import open_draft, open_questions
+from tgal_engine.discovery.drafting import open_draft, open_questions
 from tgal_engine.errors import FileError
 from tgal_engine.export.results import (
     describe,

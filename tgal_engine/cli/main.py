@@ -1,6 +1,7 @@
 """Arguments, exit codes and error messages. The engine is imported only once a command needs it."""
 
 import argparse
+import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -146,6 +147,8 @@ def build_parser() -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = build_parser().parse_args(argv)
+    # The engine uses one BLAS thread. Idle ones would spin on the cores that read the scans.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         from tgal_engine.cli.commands import COMMANDS
 

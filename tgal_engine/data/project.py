@@ -8,7 +8,7 @@ import numpy as np
 
 from tgal_engine.data.evaluation import Evaluation
 from tgal_engine.data.study import Problem, Study, Subject
-from tgal_engine.settings import ModelSettings, NetworkSettings
+from tgal_engine.settings import ModelSettings, NetworkSettings, ReadingSettings
 
 
 @dataclass(frozen=True)
@@ -98,6 +98,7 @@ class Project:
     network_settings: NetworkSettings = field(default_factory=NetworkSettings)
     model_settings: ModelSettings = field(default_factory=ModelSettings)
     evaluation: Evaluation | None = None
+    reading_settings: ReadingSettings | None = None  # if others are wanted than the study's; not saved
 
     @property
     def subjects(self) -> tuple[Subject, ...]:
@@ -121,4 +122,6 @@ class Project:
         """Whether the result was made with other settings than those now chosen."""
         if not (self.networks and self.result):
             return False
+        if self.reading_settings not in (None, self.study.reading):
+            return True
         return (self.networks.settings, self.result.settings) != (self.network_settings, self.model_settings)

@@ -92,6 +92,7 @@ class Study:
     lost: tuple[Loss, ...] = ()
     reading: ReadingSettings = field(default_factory=ReadingSettings)
     sources: frozenset[Path] = frozenset()  # the files that were read; not saved with a project
+    stamp: str = ""  # changes when any of those does
 
     @property
     def has_signals(self) -> bool:

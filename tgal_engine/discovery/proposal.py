@@ -1,11 +1,9 @@
-"""Proposes a study table for a folder, and says what it leaves open."""
+"""Proposes a study table for a folder."""
 
 import re
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
-from tgal_engine.atlas.companions import table_named_like
 from tgal_engine.discovery.companions import CENSOR_FILES, MOTION_FILES, Companions, inherited_sidecars
 from tgal_engine.discovery.folder import Folder, read_folder
 from tgal_engine.discovery.identity import identify
@@ -13,13 +11,12 @@ from tgal_engine.discovery.layouts import Layout, Run, find_layout
 from tgal_engine.discovery.sheets import study_table_in, with_sheet_values
 from tgal_engine.discovery.visits import FROM_NAMES, arrange_runs, arrange_steps
 from tgal_engine.errors import FileError
-from tgal_engine.io.drafts import Cell, Draft, DraftRow, read_draft
+from tgal_engine.io.drafts import Cell, Draft, DraftRow
 from tgal_engine.io.images import is_image, open_image
 from tgal_engine.io.scans import FROM_HEADER, open_scan, sidecar_tr
 from tgal_engine.io.series import one_file_per_image
-from tgal_engine.io.study_table import exclusion_of
-from tgal_engine.progress import Progress, Report, silent
-from tgal_engine.wording import count_of, natural_order, some_of
+from tgal_engine.progress import Progress, Report
+from tgal_engine.wording import natural_order, some_of
 
 ATLAS_NAME = r"(atlas|label|dseg|parcel|annotation|\d+_?rois?\b|\d+roi|swanson|^rois?\.)[^/]*$|commonspace_labels/"
 NOT_AN_ATLAS = re.compile(r"native|mask|probseg|template\.|(^|/)sub-[^/]*dseg|_fc_|warp", re.IGNORECASE)
@@ -27,16 +24,10 @@ MAX_ATLAS_CANDIDATES = 50
 FOUND = "found in the folder"
 
 
-def open_draft(path: Path, atlas: Path | None = None, labels: Path | None = None, report: Report = silent) -> Draft:
-    """A study table as it is, or the one proposed for a folder; with the atlas that is given or lies beside it."""
-    draft = (study_table_in(path) or _propose(read_folder(path, report), report)) if path.is_dir() else read_draft(path)
-    beside = (draft.folder / name for name in ("atlas.nii.gz", "atlas.nii"))
-    if image := atlas or next((file for file in beside if file.is_file()), None):
-        return replace(draft, atlas=image, labels=labels, atlas_is_guess=False, atlas_choices=())
-    return replace(draft, labels=labels or (None if draft.atlas else table_named_like(draft.folder / "atlas")))
-
-
-def _propose(folder: Folder, report: Report) -> Draft:
+def propose(root: Path, report: Report) -> Draft:
+    if own := study_table_in(root):
+        return own
+    folder = read_folder(root, report)
     layout = find_layout(folder)
     if layout is None:
         hint = " AFNI's BRIK files are not read: convert them with 3dAFNItoNIFTI." * bool(folder.matching(r"\.brik"))
@@ -94,31 +85,3 @@ def _atlases(folder: Folder) -> list[Path]:
         with suppress(FileError):
             found += [file] * (len(open_image(folder.root / file).shape) == 3)
     return found
-
-
-def open_questions(draft: Draft) -> dict[str, str]:
-    """What a person still has to supply or confirm, by column."""
-    rows = [row for row in draft.rows if not exclusion_of(row)]
-    animals = list(dict.fromkeys(row["subject"] for row in rows))
-    questions = {}
-
-    def lacking(column: str) -> str:
-        known = {row["subject"] for row in rows if row[column]}
-        return some_of(name for name in animals if name not in known) if known else "any animal"
-
-    has_images = any(is_image(Path(row["file"])) for row in rows)
-    if draft.atlas is None and (has_images or draft.atlas_choices):
-        choices = some_of(file.name for file in draft.atlas_choices)
-        questions["atlas"] = f"Which atlas? There are several: {choices}." if choices else "No atlas image was found."
-    if len(animals) > 1 and (names := lacking("group")):
-        questions["group"] = f"No group is known for {names}."
-    if draft.layout and not any(row["step"] for row in rows) and (names := lacking("tr")):
-        questions["tr"] = f"No TR is known for {names}."
-    elif reset := [row for row in rows if row.cells.get("tr") == ("1", FROM_HEADER)]:
-        questions["tr"] = f"The TR is exactly 1 s in {count_of(len(reset), 'header')}. Some tools reset it to that."
-    if names := lacking("injection"):
-        questions["injection"] = f"No time of injection is known for {names}."
-    raw = [row for row in rows if not row["cleaned"]]
-    if has_images and (unmoved := list(dict.fromkeys(row["subject"] for row in raw if not row["confounds"]))):
-        questions["confounds"] = f"No motion file is known for {some_of(unmoved)}."
-    return questions

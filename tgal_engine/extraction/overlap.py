@@ -17,7 +17,7 @@ GRID = 56
 # The pairs are for a scan that was masked to the brain, and for one that shows the head and so says less.
 MIN_SHARE_OF_BEST = (0.92, 0.85)
 MIN_OVERLAP, MAX_SPILL = (0.75, 0.6), (0.35, 0.5)
-NOTICEABLE_GAIN = 1.03
+NOTICEABLE_GAIN = (1.03, 1.08)
 MOUSE_BRAIN = (250, 700)  # cubic millimetres; a rat's is about 2,000
 RAT_OVER_MOUSE = 2.5
 
@@ -101,9 +101,9 @@ def _search(
         fits.append(np.fft.irfftn(spectrum * np.fft.rfftn(posed).conj(), shape, (0, 1, 2)).round())
     present, shifted, turned = fits[0][0, 0, 0], fits[0].max(), max(fit.max() for fit in fits[1:])
     moves = (np.argwhere(fits[0] == shifted) + GRID // 2) % GRID - GRID // 2
-    offset = min(math.hypot(*move) for move in moves) * spacing if shifted > NOTICEABLE_GAIN * present else 0
+    offset = min(math.hypot(*move) for move in moves) * spacing if shifted > NOTICEABLE_GAIN[which] * present else 0
     spill = (bright & (brain.at(points).reshape(shape) == 0)).sum() / max(bright.sum(), 1)
-    if present < MIN_SHARE_OF_BEST[which] * turned and turned > NOTICEABLE_GAIN * shifted:
+    if present < MIN_SHARE_OF_BEST[which] * turned and turned > NOTICEABLE_GAIN[which] * shifted:
         return offset, "it would fit the atlas better with its axes swapped or reversed"
     if present < MIN_SHARE_OF_BEST[which] * shifted:
         return offset, f"it does not line up with the atlas: it would fit better if moved by {offset:.1f} mm"

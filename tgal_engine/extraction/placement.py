@@ -38,8 +38,10 @@ def first_pieces(scan: Scan, pieces: Iterator[np.ndarray]) -> list[np.ndarray]:
 def real_values(scan: Scan, stored: np.ndarray) -> np.ndarray:
     """With 0 for what is not finite, or as near to 0 as scaled integers can come."""
     slope, intercept = scan.scaling
-    values = np.nan_to_num(stored * np.float64(slope) + intercept, copy=False, posinf=0, neginf=0)
-    if intercept and stored.dtype.kind != "f":
+    values = stored * np.float64(slope) + intercept if (slope, intercept) != (1, 0) else stored.astype(np.float64)
+    if stored.dtype.kind == "f":
+        values[~np.isfinite(values)] = 0
+    elif intercept:
         values[np.abs(values) <= 0.51 * abs(slope)] = 0
     return values
 

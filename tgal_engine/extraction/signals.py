@@ -77,7 +77,7 @@ class Extractor:
                 if isinstance(smooth, Smoother):
                     regions.add(smooth(piece.take(brain, axis=1)).take(within_brain, axis=1))
                 else:
-                    regions.add(piece.take(regions.voxels, axis=1))
+                    regions.add(piece.take(regions.voxels, axis=1, mode="clip"))
                 if len(tissue.voxels):
                     tissue.add(piece.take(tissue.voxels, axis=1))
                 stability.add(piece)

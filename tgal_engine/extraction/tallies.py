@@ -13,7 +13,7 @@ class Means:
 
     def __init__(self, scan: Scan, voxels: np.ndarray, groups: np.ndarray, count: int) -> None:
         order = np.argsort(groups, kind="stable")
-        self.order, self.voxels, self.groups = order, voxels[order], groups[order]
+        self.voxels, self.groups = voxels[order], groups[order]
         self._scan, self._count = scan, count
         self._reached, self._starts, self._sizes = np.unique(self.groups, return_index=True, return_counts=True)
         self._sums, self._missing = np.zeros((2, scan.volumes, len(self._reached)))

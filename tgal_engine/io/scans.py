@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections import deque
 from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ from tgal_engine.limits import MAX_SCAN_VOXELS, MAX_VOLUMES
 from tgal_engine.settings import TR_RANGE
 
 PIECE_VOXELS = 2**20
+READ_AHEAD_VOXELS = 2**22
 SECONDS_PER_UNIT = {"sec": 1.0, "msec": 1e-3, "usec": 1e-6, "unknown": 1.0}
 SAME_PLACE = 0.01  # voxels
 FROM_HEADER = "header"
@@ -40,13 +42,16 @@ class Scan:
         return (1.0, 0.0) if self.others else self.first.scaling
 
     def pieces(self) -> Generator[np.ndarray, None, None]:
-        """Volumes x voxels, a few volumes at a time. The next piece is unpacked while this one is used."""
-        pieces = self._series() if self.others else self._whole()
-        with ThreadPoolExecutor(1) as pool:
-            coming = pool.submit(next, pieces, None)
-            while (piece := coming.result()) is not None:
-                coming = pool.submit(next, pieces, None)
+        """Volumes x voxels, a few volumes at a time. The next pieces are unpacked while this one is used."""
+        pieces, pool = self._series() if self.others else self._whole(), ThreadPoolExecutor(1)
+        ahead = max(READ_AHEAD_VOXELS // max(math.prod(self.grid), PIECE_VOXELS), 1)
+        try:
+            coming = deque(pool.submit(next, pieces, None) for _ in range(ahead))
+            while (piece := coming.popleft().result()) is not None:
+                coming.append(pool.submit(next, pieces, None))
                 yield piece
+        finally:
+            pool.shutdown(cancel_futures=True)
 
     def _whole(self) -> Iterator[np.ndarray]:
         voxels = math.prod(self.grid)

@@ -11,11 +11,13 @@ from threadpoolctl import threadpool_limits
 
 from tgal_engine.atlas.loading import load_atlas
 from tgal_engine.data.atlas import Atlas
+from tgal_engine.data.project import Project
 from tgal_engine.data.regions import Loss
 from tgal_engine.data.study import Problem, Study
-from tgal_engine.discovery.proposal import open_draft
+from tgal_engine.discovery.drafting import open_draft
 from tgal_engine.errors import FileError, TgalError
 from tgal_engine.extraction.signals import Extractor
+from tgal_engine.io.cache import fingerprint
 from tgal_engine.io.drafts import Draft
 from tgal_engine.io.series import files_of
 from tgal_engine.io.study_table import Entry, StudyTable, file_title, parse_draft
@@ -54,6 +56,9 @@ def read_study(draft: Draft, reading: ReadingSettings, report: Report = silent) 
         raise AtlasNeeded(f"{draft.origin}: it has scans, so it needs an atlas: an image of region labels (--atlas).")
     with threadpool_limits(1, "blas"):
         known = load_atlas(draft.atlas, draft.labels, reading, report)
+        listed = (file for entry in listing.entries for file in source_files(entry))
+        sources = frozenset([*listed, *[draft.origin] * draft.origin.is_file(), *(known.files if known else ())])
+        stamp = fingerprint(sorted(sources))
         extractor = Extractor(known, reading.smoothing) if known and has_scans else None
         outcomes = _read_all(listing.entries, known, extractor, report)
     loaded, odd = keep_majority([outcome for outcome in outcomes if isinstance(outcome, Loaded)], known)
@@ -88,9 +93,21 @@ def read_study(draft: Draft, reading: ReadingSettings, report: Report = silent) 
         notes=tuple(notes),
         lost=atlas.lost + tuple(Loss(None, name, "not a brain region") for name in loaded[0].set_aside),
         reading=reading,
-        sources=frozenset([draft.origin, *atlas.files, *(f for entry in listing.entries for f in source_files(entry))]),
+        sources=sources,
+        stamp=stamp,
     )
     return _with_planted_truth(study, draft.folder / "truth.tsv")
+
+
+def with_fresh_study(project: Project, draft: Draft | None, report: Report = silent) -> Project:
+    """Reads the study again, and drops its results, if a file or the way to read them has changed."""
+    study = project.study
+    reading = project.reading_settings or study.reading
+    # Files that are all gone, as on a disk that was unplugged, leave what was read from them good.
+    unchanged = fingerprint(sorted(study.sources)) == study.stamp or not any(map(os.path.exists, study.sources))
+    if draft is None or (reading == study.reading and unchanged):
+        return project
+    return Project(read_study(draft, reading, report), None, None, project.network_settings, project.model_settings)
 
 
 def _has_scan(entry: Entry) -> bool:

@@ -53,11 +53,9 @@ class Quality:
 
 
 def plan_for_viewing(study: Study, settings: NetworkSettings) -> Plan:
-    """With the excluded animals too, so that they can be looked at, and cleaned as the others are."""
-    plan = Plan(study, replace(settings, excluded=()))
-    if len(settings.excluded) < len(study.subjects):
-        plan.limit = Plan(study, settings).limit
-    return plan
+    """Excluded animals can be looked at too, cleaned as the others are."""
+    everyone = {subject.name for subject in study.subjects} <= dict(settings.excluded).keys()
+    return Plan(study, replace(settings, excluded=()) if everyone else settings)
 
 
 def layout_for_viewing(plan: Plan, subject: Subject) -> StepLayout:

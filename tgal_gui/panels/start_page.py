@@ -7,6 +7,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QListWidget, QListWidgetItem, QPushButton, QVBoxLayout, QWidget
 
 from tgal_gui.recent import recent_files
+from tgal_gui.widgets.layouts import card_of
 from tgal_gui.widgets.text import label, primary_button, tooltip
 
 WIDTH = 780
@@ -17,7 +18,8 @@ class StartPage(QWidget):
 
     def __init__(self, title: str) -> None:
         super().__init__()
-        self.example, self.study = primary_button("Run the example"), QPushButton("Open a study…")
+        self.example, self.study = primary_button("Run the example"), QPushButton("Open a study table…")
+        self.folder = QPushButton("Import a folder…")
         self.project = QPushButton("Open a project…")
         self.recent = QListWidget()
         self.recent.setFrameShape(QFrame.Shape.NoFrame)
@@ -30,11 +32,12 @@ class StartPage(QWidget):
         self._no_recent = label("Files that you open will be listed here.", "muted")
 
         choices = QHBoxLayout()
-        for heading, text, button in (
+        for heading, text, *buttons in (
             ("New here?", "Watch 24 simulated rats before and after nicotine. It takes a few seconds.", self.example),
             (
                 "Your own data",
-                "A table with the columns subject, group and file, listing scans, signals or matrices.",
+                "The folder that SPM, RABIES or another pipeline left you, or a table that lists your files.",
+                self.folder,
                 self.study,
             ),
             (
@@ -43,8 +46,11 @@ class StartPage(QWidget):
                 self.project,
             ),
         ):
-            button.setMinimumHeight(34)
-            choices.addWidget(_card(label(heading, "heading"), label(text, "muted", wrap=True), button), 1)
+            for button in buttons:
+                button.setMinimumHeight(34)
+            explanation = label(text, "muted", wrap=True)
+            explanation.setAlignment(Qt.AlignmentFlag.AlignTop)
+            choices.addWidget(card_of(label(heading, "heading"), explanation, *buttons, stretching=explanation), 1)
         middle = QWidget()
         middle.setFixedWidth(WIDTH)
         column = QVBoxLayout(middle)
@@ -52,8 +58,8 @@ class StartPage(QWidget):
         column.addWidget(label(title, "title"))
         column.addWidget(label("See how brain communities change before and after a drug.", "muted"))
         column.addLayout(choices)
-        column.addWidget(_card(label("Recent files", "heading"), self._no_recent, self.recent))
-        column.addWidget(label("You can also drop a study table or a project on this window.", "muted"))
+        column.addWidget(card_of(label("Recent files", "heading"), self._no_recent, self.recent))
+        column.addWidget(label("You can also drop a folder, a study table or a project on this window.", "muted"))
         QVBoxLayout(self).addWidget(middle, alignment=Qt.AlignmentFlag.AlignCenter)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -67,14 +73,3 @@ class StartPage(QWidget):
 
     def _choose(self, item: QListWidgetItem) -> None:
         self.recent_chosen.emit(Path(item.data(Qt.ItemDataRole.UserRole)))
-
-
-def _card(*widgets: QWidget) -> QFrame:
-    card = QFrame()
-    card.setProperty("role", "card")
-    column = QVBoxLayout(card)
-    column.setContentsMargins(14, 12, 14, 14)
-    column.setSpacing(10)
-    for place, widget in enumerate(widgets):
-        column.addWidget(widget, stretch=int(place == 1))
-    return card

@@ -1,6 +1,6 @@
 """What was read for each animal, what was left out and why, and the notes on the analysis."""
 
-from PySide6.QtWidgets import QFrame, QPlainTextEdit
+from PySide6.QtWidgets import QFrame, QGridLayout, QPlainTextEdit
 
 from tgal_engine.export.results import describe
 from tgal_gui.state import AppState, Change
@@ -23,8 +23,14 @@ class AnimalsView(Card):
         self.notes.setFrameShape(QFrame.Shape.NoFrame)
         self.body.addWidget(self.table, 3)
         self.body.addSpacing(8)
-        self.body.addWidget(label("Problems and notes", "heading"))
-        self.body.addWidget(self.notes, 2)
+        self.lost, self._lost_title = read_only_table(("Label", "Name", "Why")), label(role="heading")
+        lower = QGridLayout()
+        for column, widgets in enumerate(
+            ((label("Problems and notes", "heading"), self.notes), (self._lost_title, self.lost))
+        ):
+            for row, widget in enumerate(widgets):
+                lower.addWidget(widget, row, column)
+        self.body.addLayout(lower, 3)
 
     def redraw(self, changes: Change) -> None:
         project = self.state.project
@@ -37,6 +43,7 @@ class AnimalsView(Card):
             if subject.name not in refused:
                 kind = "volumes (scan)" if subject.from_scan else "volumes" if subject.has_signals else "matrices"
                 used = f"{layout.first + 1} to {layout.end}" if (layout := layouts.get(subject.name)) else ""
+                kind += ", excluded" * (subject.name in dict(project.network_settings.excluded))
                 rows.append((subject.name, subject.group, f"{len(subject.data)} {kind}", used, subject.files[0]))
         set_rows(self.table, rows)
         for column in range(len(HEADINGS) - 1):
@@ -44,4 +51,11 @@ class AnimalsView(Card):
             self.table.setColumnWidth(column, min(self.table.columnWidth(column) + 24, MAX_COLUMN_WIDTH))
         self.table.setColumnHidden(HEADINGS.index("Volumes used"), not layouts)
         self.notes.setPlainText("\n\n".join([*map(str, project.problems), "\n".join(describe(project))]))
+        lost = project.study.lost
+        set_rows(self.lost, [("" if loss.label is None else str(loss.label), loss.name, loss.reason) for loss in lost])
+        for column, width in enumerate((50, 210)):
+            self.lost.setColumnWidth(column, width)
+        self._lost_title.setText(f"Not among the regions ({len(lost)})")
+        for widget in (self.lost, self._lost_title):
+            widget.setVisible(bool(lost))
         self.set_study_caption()

@@ -60,9 +60,9 @@ class BrainView(Card):
             return
         if Change.STUDY in changes:
             self.angle.setCurrentIndex(0)
-            if study.volume and self._has_opengl:
+            if study.has_anatomy and self._has_opengl:
                 self.solid.load(study.volume, study.regions, state.colours())
-        can_be_3d = study.volume is not None and self._has_opengl
+        can_be_3d = study.has_anatomy and self._has_opengl
         self.angle.setVisible(can_be_3d)
         if can_be_3d and ANGLES[self.angle.currentText()]:
             self._stack.setCurrentWidget(self.solid)
@@ -72,7 +72,9 @@ class BrainView(Card):
             self._stack.setCurrentWidget(self.flat)
             self.flat.show_network(state.networks, state.matrix(), state.colours(), state.region)
             self.title.setText("Network")
-        self.remark.setText("No 3D view: " + ("this computer has no OpenGL." if study.volume else "no atlas image."))
+        self.remark.setText(
+            "No 3D view: " + ("this computer has no OpenGL." if study.has_anatomy else "no atlas image or centres.")
+        )
         self.remark.setVisible(not can_be_3d)
         self.caption.setText(state.caption())
         entries = [(COLOURS[c], str(c + 1)) for c in range(state.result.count)] if state.result else []

@@ -29,7 +29,6 @@ class CountView(Card):
         self._plot.setMouseEnabled(False, False)
         self._plot.getAxis("left").setWidth(46)
         self._plot.setLabel("left", "r")
-        self._plot.getAxis("left").enableAutoSIPrefix(False)
         self._plot.getPlotItem().layout.setContentsMargins(0, 7, 8, 0)
         self.setToolTip(EXPLANATION)
         self.body.addWidget(self._plot, 1)

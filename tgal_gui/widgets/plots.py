@@ -14,6 +14,7 @@ def new_plot() -> pyqtgraph.PlotWidget:
     plot.setMinimumSize(70, 70)
     for side in ("left", "bottom"):
         plot.getAxis(side).setStyle(tickLength=0, hideOverlappingLabels=False)
+        plot.getAxis(side).enableAutoSIPrefix(False)
     return plot
 
 

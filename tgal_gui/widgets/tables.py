@@ -1,9 +1,24 @@
 """A table that is only read."""
 
+import math
 from collections.abc import Sequence
+from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractItemView, QFrame, QTableWidget, QTableWidgetItem
+
+from tgal_engine.wording import natural_order
+
+
+class SortedItem(QTableWidgetItem):
+    """Sorts by its number, or else as people sort names. A missing number comes first."""
+
+    def __init__(self, text: str, number: float | None = None) -> None:
+        super().__init__(text)
+        self._key: list[Any] = natural_order(text) if number is None else [-math.inf if math.isnan(number) else number]
+
+    def __lt__(self, other: QTableWidgetItem) -> bool:
+        return isinstance(other, SortedItem) and self._key < other._key
 
 
 def read_only_table(headings: Sequence[str]) -> QTableWidget:
