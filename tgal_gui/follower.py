@@ -25,7 +25,7 @@ class Follower(QFrame):
         super().__init__()
         self.state = state
         self.setProperty("role", "card")
-        self._pending, self._built = ~NOTHING, False
+        self._pending, self.built = ~NOTHING, False
         self._timer = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._take_turn)
         state.changed.connect(self._note)
@@ -39,8 +39,8 @@ class Follower(QFrame):
     def catch_up(self, own: Change = NOTHING) -> None:
         """Redraws now. `own` is for a change that the widget has made itself."""
         changes, self._pending = self._pending | own, NOTHING
-        if not self._built:
-            self._built = True
+        if not self.built:
+            self.built = True
             self.build()
         if changes:
             self.redraw(changes)

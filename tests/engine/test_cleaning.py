@@ -189,6 +189,7 @@ def test_cleaned_signals_are_not_cleaned_again(tmp_path, name, regressed, baseli
     ("name", "header", "values"),
     [
         ("rp_a.txt", "", MOVES),
+        ("a.txt", "x y z pitch roll yaw\nmm mm mm rad rad rad", MOVES),
         ("mc.par", "", MOVES[:, [3, 4, 5, 0, 1, 2]]),
         ("a.1D", "# roll pitch yaw dS dL dP", np.c_[np.degrees(MOVES[:, 3:]), MOVES[:, :3]]),
         ("a.1D", "# 3dvolreg", np.c_[np.arange(5), np.degrees(MOVES[:, 3:]), MOVES[:, :3], np.ones((5, 2))]),
@@ -214,6 +215,7 @@ def test_a_steady_drift_is_not_taken_for_row_numbers(tmp_path):
         ",False = Masked Frames\r\n0,TRUE\r\n1,FALSE\r\n2,TRUE\r\n3,TRUE\r\n",
         "# comment\n 1\n 0\n 1\n 1\n",
         "1 0 1 1",
+        "volume,keep,remark\n0,1,\n1,0,sneezed\n2,1,\n3,1,\n",
         "1.000e+00\n0.000e+00\n1.000e+00\n1.000e+00\n",
         "censored\n0\n1\n0\n0\n",
     ],

@@ -91,10 +91,15 @@ def _in_radians(motion: np.ndarray, degrees: bool) -> np.ndarray:
 def read_censored(path: Path) -> np.ndarray:
     """True for each volume to leave out. True or 1 in the file keeps a volume, unless the heading says otherwise."""
     rows = [row for row in read_pages(path)[0] if not row.cells[0].startswith("#")]
+    widths = [len(row.cells) for row in rows]
     if len(rows) == 1:
         cells = [(rows[0].line, cell) for cell in rows[0].cells]
     else:
-        cells = [(row.line, next(cell for cell in reversed(row.cells) if cell)) for row in rows]
+        # The mask may have row numbers before it and remarks after it.
+        columns = [
+            [(row.line, "".join(row.cells[at : at + 1])) for row in rows] for at in range(max(widths, default=1))
+        ]
+        cells = max(reversed(columns), key=lambda column: sum(_mark(cell) is not None for _, cell in column))
     marks = [_mark(cell) for _, cell in cells]
     first = next((place for place, mark in enumerate(marks) if mark is not None), len(marks))
     heading = column_key("".join(rows[first - 1].cells)) if 0 < first < len(rows) else ""

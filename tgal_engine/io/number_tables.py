@@ -13,6 +13,7 @@ from tgal_engine.wording import count_of
 
 INDEX_HEADINGS = frozenset({"time", "times", "seconds", "volume", "frame", "index", "timepoint", "unnamed0", "file"})
 MIN_COUNTING_ROWS = 4
+UNIT = re.compile(r"[(\[].*[)\]]|-|%|mm|rad|deg|s|a\.?u\.?|units?", re.IGNORECASE)
 SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])")
 
 
@@ -35,6 +36,10 @@ def read_number_table(path: Path, may_have_times: bool = True) -> NumberTable:
     above, body = rows[:first], [row for row in rows[first:] if not _is_comment(row.cells)]
     if len(body) > 1 and _is_numbered_header(body[0].cells, body[1].cells):
         above.append(body.pop(0))
+    if len(body) > 1 and above and _is_units(body[0].cells):
+        body.pop(0)
+    elif len(above) > 1 and _is_units(above[-1].cells):
+        above.pop()
     header = above[-1].cells if above else []
     width = _common_width(path, body)
 
@@ -65,6 +70,10 @@ def _first_numbers(rows: list[Row]) -> int | None:
     one_column = not any(cell for row in rows if not _is_comment(row.cells) for cell in row.cells[1:])
     found = (_is_number(row.cells[0]) if one_column else _holds_numbers(row.cells) for row in rows)
     return next((place for place, numbers in enumerate(found) if numbers), None)
+
+
+def _is_units(cells: list[str]) -> bool:
+    return any(cells) and all(UNIT.fullmatch(cell) for cell in cells if cell)
 
 
 def _is_text(cells: list[str]) -> bool:

@@ -74,8 +74,9 @@ def parse_draft(draft: Draft) -> StudyTable:
             excluded.append((f"{name}, run {row['run']}" if row["run"] else name, reason))
             continue
         # 'Control' and 'control' are one group, under the spelling that came first.
-        group = "" if row["group"].casefold() == "n/a" else groups.setdefault(row["group"].casefold(), row["group"])
-        animals.setdefault(name, []).append(row.with_cells(group=Cell(group)))
+        group = groups.setdefault(row["group"].casefold(), row["group"])
+        run = Cell(re.sub(r"[.,]0+$", "", row["run"]))
+        animals.setdefault(name, []).append(row.with_cells(group=Cell(group), run=run))
     if len(animals) > MAX_SUBJECTS:
         raise FileError(draft.origin, f"it lists {len(animals):,} animals; the limit is {MAX_SUBJECTS:,}.")
     if not animals:
@@ -96,7 +97,7 @@ def _entry(draft: Draft, name: str, rows: list[DraftRow]) -> Entry:
 
     def only(column: str) -> tuple[int, str]:
         """The value that all of an animal's rows agree on; it may be typed just once."""
-        given = {row[column]: row.line for row in rows if row[column]}
+        given = {row[column]: row.line for row in rows if row[column].casefold() not in ("", "n/a")}
         if len(given) > 1:
             raise FileError(path, f"the rows of {name} disagree on '{column}': {' and '.join(given)}.")
         return next(((line, cell) for cell, line in given.items()), (0, ""))

@@ -132,7 +132,7 @@ def parse_number(path: Path, line: int, column: str, cell: str) -> float | None:
     if cell.casefold() in MISSING:
         return None
     try:
-        return float(cell.replace(",", "."))
+        return float(cell.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
     except ValueError:
         raise FileError(path, f"line {line}: '{cell}' in the column '{column}' is not a number.") from None
 

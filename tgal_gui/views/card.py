@@ -61,6 +61,7 @@ class Card(Follower):
 
 def picture_with_cards(widget: QWidget, cards: Sequence[Card]) -> QImage:
     """A picture of a widget that is, or holds, these cards, with their lines as thick as on screen."""
+    cards = [card for card in cards if card.built]
     for card in cards:
         card.set_line_scale(PICTURE_SCALE)
     image = picture_of(widget)
