@@ -91,14 +91,13 @@ def _in_radians(motion: np.ndarray, degrees: bool) -> np.ndarray:
 def read_censored(path: Path) -> np.ndarray:
     """True for each volume to leave out. True or 1 in the file keeps a volume, unless the heading says otherwise."""
     rows = [row for row in read_pages(path)[0] if not row.cells[0].startswith("#")]
-    widths = [len(row.cells) for row in rows]
+    width = len(rows[-1].cells) if rows else 1
     if len(rows) == 1:
         cells = [(rows[0].line, cell) for cell in rows[0].cells]
     else:
         # The mask may have row numbers before it and remarks after it.
-        columns = [
-            [(row.line, "".join(row.cells[at : at + 1])) for row in rows] for at in range(max(widths, default=1))
-        ]
+        table = [(row.line, row.cells if len(row.cells) == width else [" ".join(row.cells)] * width) for row in rows]
+        columns = [[(line, cells[at]) for line, cells in table] for at in range(width)]
         cells = max(reversed(columns), key=lambda column: sum(_mark(cell) is not None for _, cell in column))
     marks = [_mark(cell) for _, cell in cells]
     first = next((place for place, mark in enumerate(marks) if mark is not None), len(marks))
