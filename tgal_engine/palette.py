@@ -4,6 +4,8 @@ The first seven are Okabe and Ito's. The rest were picked to lie as far as possi
 each other and from those, under normal vision and under simulated protanopia, deuteranopia and tritanopia.
 """
 
+from collections.abc import Iterable
+
 import numpy as np
 
 COLOURS = (
@@ -11,12 +13,21 @@ COLOURS = (
     "#604824", "#60f0f0", "#c0cc9c", "#b49048", "#e43060", "#0c48a8", "#90480c", "#783c54", "#486c48", "#f0b4c0",
     "#786c9c", "#fc78e4", "#f07884", "#b4b448", "#78b49c", "#24cc6c", "#c03078", "#6c7830", "#b460cc", "#6c9018",
 )  # fmt: skip
-RGB = np.array([list(bytes.fromhex(colour[1:])) for colour in COLOURS], np.uint8)
+# Stops along viridis, for a measure that runs from low to high.
+SCALE = ("#440154", "#472d7b", "#3b528b", "#2c728e", "#21918c", "#28ae80", "#5ec962", "#addc30", "#fde725")
 UNASSIGNED = (176, 182, 190)
 METHOD_COLOURS = ("#0072b2", "#e69f00")  # TGAL, and the one rival shown beside it
+GROUP_COLOURS = ("#7f8c9a", "#d1495b", "#2e86ab", "#edae49", "#6a4c93", "#4c956c")
 RIVAL_COLOUR = "#9aa5b1"
 
 
-def community_name(label: int) -> str:
-    """Labels count from 0 in arrays, and from 1 wherever people read them."""
-    return f"Community {label + 1}"
+def as_bytes(colours: Iterable[str]) -> np.ndarray:
+    """n x 3, from '#rrggbb'."""
+    return np.frombuffer(bytes.fromhex("".join(colour[1:] for colour in colours)), np.uint8).reshape(-1, 3)
+
+
+def on_scale(values: np.ndarray, low: float, high: float) -> np.ndarray:
+    """n x 3 bytes; grey for NaN."""
+    stops = np.linspace(low, max(high, low + 1e-9), len(SCALE))
+    colours = np.array([np.interp(np.nan_to_num(values), stops, channel) for channel in as_bytes(SCALE).T]).T
+    return np.where(np.isnan(values)[:, None], UNASSIGNED, colours).astype(np.uint8)

@@ -1,4 +1,4 @@
-"""The menus, and the dialogs that stand between a click and a workflow."""
+"""The dialogs that stand between a click and a workflow."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,12 +6,10 @@ from importlib.metadata import version
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt
-from PySide6.QtGui import QAction, QImage, QKeySequence
-from PySide6.QtWidgets import QFileDialog, QMainWindow, QMenu, QMessageBox
+from PySide6.QtGui import QImage, QKeySequence
+from PySide6.QtWidgets import QFileDialog, QMainWindow, QMessageBox
 
 from tgal_engine.data.project import Project
-from tgal_engine.export.evaluation import EVALUATION_NAME, write_evaluation
-from tgal_engine.export.results import RESULT_NAMES, write_results
 from tgal_engine.export.tables import file_stem
 from tgal_engine.io.drafts import Draft
 from tgal_engine.io.project_file import SUFFIX
@@ -39,83 +37,10 @@ class Actions(QObject):
     def __init__(self, window: QMainWindow, workflows: Workflows, workspace: Workspace) -> None:
         super().__init__(window)
         self._window, self._workflows, self._workspace, self._state = window, workflows, workspace, workflows.state
-        self._conditions: dict[QAction, Callable[[], object]] = {}
-        self._build_menus()
-        for signal in (self._state.changed, workflows.runner.started, workflows.runner.ended):
-            signal.connect(self._enable)
         for card in workspace.cards:
             card.save_requested.connect(partial(self.save_picture, card))
         workspace.evaluation_panel.truth_requested.connect(self._choose_truth)
         workflows.failed.connect(self.show_error)
-        self._enable()
-
-    def _build_menus(self) -> None:
-        state, workflows, bar, add = self._state, self._workflows, self._window.menuBar(), self._add
-
-        def at_rest() -> bool:
-            return state.project is not None and workflows.runner.job is None
-
-        menu = bar.addMenu("&File")
-        add(menu, "&Open a study or project…", self.choose_file, Key.Open)
-        add(menu, "&Import a folder…", self.choose_folder, "Ctrl+I")
-        self._recent = menu.addMenu("Open &recent")
-        self._recent.aboutToShow.connect(self._list_recent)
-        add(menu, "Run the &example", self.open_example)
-        add(menu, "Edit the study table and &atlas…", self._edit_study, when=lambda: workflows.draft)
-        menu.addSeparator()
-        add(menu, "&Save project", self.save, Key.Save, at_rest)
-        add(menu, "Save project as…", self.save_as, "Ctrl+Shift+S", at_rest)
-        menu.addSeparator()
-        add(menu, "&Quit", self._window.close, "Ctrl+Q")
-
-        menu = bar.addMenu("&Analysis")
-        add(menu, "&Train", self._workspace.settings.start_training, "Ctrl+R", lambda: workflows.can_train)
-        add(menu, "&Evaluate the methods", self._workspace.start_evaluation, "Ctrl+E", lambda: workflows.can_evaluate)
-        add(menu, "&Cancel", workflows.runner.cancel, "Ctrl+.", lambda: workflows.runner.job)
-
-        menu = bar.addMenu("&View")
-        add(menu, "&Play or pause", lambda: state.set_playing(not state.playing), "Space", lambda: state.steps > 1)
-        add(menu, "&Next step", lambda: state.set_step(state.step + 1), "Right", lambda: state.steps > 1)
-        add(menu, "P&revious step", lambda: state.set_step(state.step - 1), "Left", lambda: state.steps > 1)
-        add(menu, "&Find a region", self._workspace.region_list.search.setFocus, Key.Find, lambda: state.project)
-        add(menu, "&Clear the selection", lambda: state.set_region(None), "Esc", lambda: state.region is not None)
-
-        menu = bar.addMenu("&Export")
-        for card in self._workspace.cards:
-            add(menu, f"{card.name} as PNG…", partial(self.save_picture, card), when=lambda: state.project)
-        add(menu, "Whole window as PNG…", self.save_picture, when=lambda: state.project)
-        menu.addSeparator()
-        results = partial(self.export_results, write_results, RESULT_NAMES)
-        add(menu, "&Results as tables…", results, when=lambda: at_rest() and state.result)
-        evaluation = partial(self.export_results, write_evaluation, (EVALUATION_NAME, "scores.tsv"))
-        add(menu, "&Evaluation as tables and a figure…", evaluation, when=lambda: at_rest() and state.evaluation)
-
-        add(bar.addMenu("&Help"), "&About TGAL Studio", self._about)
-
-    def _add(
-        self,
-        menu: QMenu,
-        text: str,
-        run: Callable[[], object],
-        key: Key | str = "",
-        when: Callable[[], object] | None = None,
-    ) -> None:
-        action = menu.addAction(text)
-        action.setShortcut(QKeySequence(key))
-        action.triggered.connect(lambda: run())
-        if when:
-            self._conditions[action] = when
-
-    def _enable(self) -> None:
-        for action, condition in self._conditions.items():
-            action.setEnabled(bool(condition()))
-
-    def _list_recent(self) -> None:
-        self._recent.clear()
-        for path in recent_files():
-            self._add(self._recent, str(path).replace("&", "&&"), partial(self.open, path))
-        if self._recent.isEmpty():
-            self._recent.addAction("No recent files").setEnabled(False)
 
     def show_error(self, doing: str, message: str) -> None:
         lines = message.splitlines()
@@ -125,19 +50,20 @@ class Actions(QObject):
             box.setDetailedText(message)
         box.open()
 
-    def _about(self) -> None:
+    def about(self) -> None:
         message_box(self._window, QMessageBox.Icon.NoIcon, "About", ABOUT.format(version("tgal-studio"))).open()
 
     @property
     def work_at_risk(self) -> bool:
-        """The example is not worth asking about: it can be made again with one click."""
-        return self._state.unsaved and not self._workflows.showing_example
+        """The example as it comes is not worth asking about: it can be made again with one click."""
+        edited = any(edit != "training" for edit, _ in self._state.history.past)
+        return self._state.unsaved and (edited or not self._workflows.showing_example)
 
     def after_offering_to_save(self, proceed: Callable[[], object]) -> None:
         if not self.work_at_risk:
             proceed()
             return
-        box = message_box(self._window, QMessageBox.Icon.Question, "TGAL Studio", "Save this result first?")
+        box = message_box(self._window, QMessageBox.Icon.Question, "TGAL Studio", "Save your work first?")
         box.setStandardButtons(Button.Save | Button.Discard | Button.Cancel)
         box.button(Button.Save).clicked.connect(lambda: self.save(proceed))
         box.button(Button.Discard).clicked.connect(lambda: proceed())
@@ -176,7 +102,7 @@ class Actions(QObject):
         dialog.setNameFilters(["Tables and arrays (*.tsv *.csv *.txt *.npy)", "All files (*)"])
         dialog.open()
 
-    def _edit_study(self) -> None:
+    def edit_study(self) -> None:
         if project := self._state.project:
             self._workflows.draft_proposed.emit(
                 self._workflows.draft, project.reading_settings or project.study.reading

@@ -31,7 +31,7 @@ def open_window() -> "MainWindow":
     from PySide6.QtWidgets import QApplication
 
     from tgal_engine.resources import resource_path
-    from tgal_gui.theme import follow_system_theme
+    from tgal_gui.theme import follow_theme
     from tgal_gui.window import APP_NAME, MainWindow
 
     app = QApplication.instance() or QApplication(sys.argv[:1])
@@ -39,7 +39,7 @@ def open_window() -> "MainWindow":
     app.setOrganizationName("TGAL")
     app.setApplicationName(APP_NAME)
     app.setWindowIcon(QIcon(str(resource_path("icon.svg"))))
-    follow_system_theme(app)
+    follow_theme(app)
     window = MainWindow()
     window.show()
     _keep_collections_short(window)

@@ -6,7 +6,8 @@ from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame
 
-from tgal_gui.state import AppState, Change
+from tgal_gui.selection import Change
+from tgal_gui.state import AppState
 
 NOTHING = Change(0)
 SLOW_REDRAW = 0.004  # seconds

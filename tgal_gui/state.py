@@ -1,9 +1,10 @@
 """The open project and the one selection that every view shares."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from enum import Flag, auto
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
@@ -11,51 +12,29 @@ from PySide6.QtCore import QObject, Signal
 from tgal_engine.data.evaluation import Evaluation
 from tgal_engine.data.project import Networks, Project, Result
 from tgal_engine.data.study import Study, Subject
-from tgal_engine.palette import RGB, UNASSIGNED
+from tgal_engine.dynamics.naming import proposed_names
+from tgal_engine.dynamics.summary import Summary
 from tgal_engine.quality.assessment import Quality
-from tgal_engine.wording import count_of
+from tgal_gui.history import History
+from tgal_gui.selection import ALL_STEPS, Change, Look, Scope, scopes_of
+
+KEPT_SUMMARIES = 8
+# What each part of a project changes.
+PARTS = {
+    "networks": Change.NETWORKS | Change.SCOPE | Change.STEP,
+    "result": Change.RESULT | Change.RUNS | Change.LOOK | Change.COMMUNITY,
+    "evaluation": Change.EVALUATION,
+    "naming": Change.NAMING | Change.RUNS,
+    "other_runs": Change.RUNS | Change.LOOK,
+    "network_settings": Change.SETTINGS,
+    "model_settings": Change.SETTINGS,
+    "reading_settings": Change.SETTINGS,
+}
 
 
-class Change(Flag):
-    STUDY = auto()
-    NETWORKS = auto()
-    RESULT = auto()
-    EVALUATION = auto()
-    SETTINGS = auto()
-    FILE = auto()
-    SCOPE = auto()
-    STEP = auto()
-    REGION = auto()
-    PLAYING = auto()
-    LOSSES = auto()
-    OBSTACLE = auto()
-    THEME = auto()
-    QUALITY = auto()
-    ANIMAL = auto()
-    # Whatever alters the communities or the connectivity on show.
-    SHOWN = STUDY | NETWORKS | RESULT | SCOPE | STEP
-
-
-@dataclass(frozen=True)
-class Scope:
-    """The animal or the group on show."""
-
-    title: str
-    subjects: tuple[int, ...]  # positions in `Project.subjects`
-    is_group: bool
-
-
-def scopes_of(project: Project) -> list[Scope]:
-    subjects = project.subjects
-    groups: dict[str, list[int]] = {}
-    for place, subject in enumerate(subjects):
-        groups.setdefault(subject.group, []).append(place)
-    pooled = [("All", list(range(len(subjects))))] if len(subjects) > 1 else []
-    pooled = [*groups.items(), *pooled] if len(groups) > 1 else pooled
-    return [Scope(f"{name} ({count_of(len(places), 'animal')})", tuple(places), True) for name, places in pooled] + [
-        Scope(f"{s.name} ({s.group})" if len(groups) > 1 else s.name, (place,), False)
-        for place, s in enumerate(subjects)
-    ]
+def _differences(project: Project, other: Project | None) -> list[str]:
+    """Arrays' holders compare by identity, and settings by value."""
+    return [part for part in PARTS if other is None or getattr(project, part) != getattr(other, part)]
 
 
 class AppState(QObject):
@@ -67,18 +46,23 @@ class AppState(QObject):
         super().__init__(parent)
         self.project: Project | None = None
         self.path: Path | None = None  # where the project is saved
+        self.history = History()
         self.scopes: list[Scope] = []
         self.scope: Scope | None = None
         self.step = 0
         self.region: int | None = None  # a row of the matrices, not an atlas id
+        self.picked: tuple[int, ...] = ()  # the rows of a ribbon or an event
+        self.pair: tuple[int, int] | None = None
+        self.community: int | None = None
+        self.look = Look()
         self.playing = False
         self.live_losses: list[Mapping[str, float]] | None = None  # while training
         self.obstacle = ""  # why the present settings give no networks
         self.animal = ""  # the one whose quality is on show; it may be excluded, and so be in no scope
         self.qualities: list[Quality] = []
+        self.proposed: list[str] = []  # a name for each community, from its anatomy
+        self.summarise = lru_cache(KEPT_SUMMARIES)(Summary)
         self._saved: Project | None = None
-        self._consensus: tuple[np.ndarray, np.ndarray] | None = None
-        self._matrices: dict[int, np.ndarray] = {}  # holds the present step only
 
     @property
     def study(self) -> Study | None:
@@ -105,118 +89,174 @@ class AppState(QObject):
         return self.networks.steps if self.networks else 0
 
     @property
-    def unsaved(self) -> bool:
-        """Whether there is a result or an evaluation that no file holds."""
-        saved = (self._saved.result, self._saved.evaluation) if self._saved else (None, None)
-        return any(own and own is not kept for own, kept in zip((self.result, self.evaluation), saved, strict=True))
+    def before(self) -> int | None:
+        """The steps before the injection."""
+        return self.networks.steps_before_injection if self.networks else None
 
     @property
-    def consensus(self) -> tuple[np.ndarray, np.ndarray] | None:
-        """The scope's community and its probability, steps x N each."""
-        if self._consensus is None and self.result and self.scope:
-            self._consensus = self.result.consensus(self.scope.subjects)
-        return self._consensus
+    def groups(self) -> list[Scope]:
+        """With one group or one animal, that alone."""
+        return [scope for scope in self.scopes if scope.is_group][:-1] or self.scopes[:1]
+
+    @property
+    def unsaved(self) -> bool:
+        """Whether there is a result, or a choice of animals, that no file holds."""
+        project = self.project
+        if project is None or not (self._saved or project.result or project.evaluation):
+            return bool(project and project.network_settings.excluded)
+        return bool(set(_differences(project, self._saved)) - {"networks", "reading_settings"})
+
+    def summary_of(self, scope: Scope) -> Summary:
+        assert self.networks is not None
+        return self.summarise(self.networks, self.result, scope.subjects)
+
+    @property
+    def summary(self) -> Summary | None:
+        return self.summary_of(self.scope) if self.scope else None
+
+    @property
+    def story(self) -> Summary | None:
+        """The same, once there are communities."""
+        return self.summary if self.result else None
 
     @property
     def labels(self) -> np.ndarray | None:
         """Each region's community at this step."""
-        return self.consensus[0][self.step] if self.consensus else None
+        return self.story.labels[self.step] if self.story else None
 
-    def colours(self) -> np.ndarray:
-        """N x 3 bytes: each region's colour at this step."""
-        if (labels := self.labels) is not None:
-            return RGB[labels]
-        return np.full((len(self.study.regions) if self.study else 0, 3), UNASSIGNED, np.uint8)
+    @property
+    def selected(self) -> tuple[int, ...]:
+        """The rows that every view marks."""
+        return self.picked or (() if self.region is None else (self.region,))
 
-    def matrix(self) -> np.ndarray | None:
-        """The scope's mean connectivity at this step. Views share it, and must not write to it."""
-        if self.step not in self._matrices and self.networks and self.scope:
-            self._matrices = {self.step: self.networks.mean_matrix(self.scope.subjects, self.step)}
-        return self._matrices.get(self.step)
+    def name_of(self, community: int) -> str:
+        """Labels count from 0 in arrays, and from 1 wherever people read them."""
+        assert self.project is not None
+        name = self.project.naming.names.get(community) or self.proposed[community]
+        return f"{community + 1} {name}" if name else f"Community {community + 1}"
 
-    def phase(self, step: int) -> str:
-        """'before' or 'after' the injection, or nothing if there was none."""
-        before = self.networks.steps_before_injection if self.networks else None
-        return "" if before is None else "before" if step < before else "after"
+    def step_title(self, step: int) -> str:
+        if self.before is None:
+            return f"step {step + 1} of {self.steps}"
+        return f"step {step + 1}, {'before' if step < self.before else 'after'} injection"
 
     def caption(self, scope: bool = True, step: bool = True) -> str:
         """Says what a view shows. It is part of every saved picture."""
         parts = ["Simulated"] if self.study and self.study.simulated else []
-        if self.scope and scope:
-            parts.append(self.scope.title)
-        if self.scope and step:
-            phase = self.phase(self.step)
-            parts.append(f"step {self.step + 1}" + (f", {phase} injection" if phase else f" of {self.steps}"))
+        if self.scope and self.project:
+            parts += [self.project.naming.shown_title] * bool(scope and self.project.other_runs)
+            parts += [self.scope.title] * scope + [self.step_title(self.step)] * step
         return " · ".join(parts)
 
-    def set_project(self, project: Project) -> None:
-        old, change = self.project, Change(0)
+    def open_project(self, project: Project, path: Path | None = None, saved: bool = False) -> None:
+        self.project, self.path, self._saved = None, path, project if saved else None
+        self.history, self.scope, self.step, self.look = History(), None, 0, Look()
+        self.set_project(project)
+
+    def edit(self, edit: str, project: Project) -> None:
+        """A change that can be undone. `edit` names it in the menu."""
+        if self.project and (_differences(project, self.project) or project.study is not self.project.study):
+            self.history.record(edit, self.project)
+            self.set_project(project, Change.HISTORY)
+
+    def travel(self, back: bool) -> None:
+        if self.project and (self.history.past if back else self.history.future):
+            self.set_project(self.history.travel(self.project, back), Change.HISTORY)
+
+    def set_project(self, project: Project, change: Change = Change.FILE) -> None:
+        old, self.project = self.project, project
         if old is None or old.study is not project.study:
-            change |= Change.STUDY | Change.FILE | Change.REGION | Change.PLAYING | Change.OBSTACLE
-            self.path = self._saved = self.region = self.scope = None
-            self.step, self.playing, self.obstacle = 0, False, ""
-            change |= Change.QUALITY | Change.ANIMAL
+            change, old = ~(Change.THEME | Change.LOSSES), None
+            self.region, self.picked, self.pair, self.playing, self.obstacle = None, (), None, False, ""
             self.qualities, names = [], [subject.name for subject in project.study.subjects]
             self.animal = self.animal if self.animal in names else names[0]
-        if self.networks is not project.networks or Change.STUDY in change:
-            change |= Change.NETWORKS | Change.SCOPE | Change.STEP
+        for part in _differences(project, old):
+            change |= PARTS[part] | Change.FILE
+        if Change.NETWORKS in change:
             self.scopes = scopes_of(project)
             # The largest group is usually the treated one, where there is most to see.
-            groups = [scope for scope in self.scopes if scope.is_group][:-1] or self.scopes[:1]
-            if self.scope not in self.scopes:
-                self.scope = max(groups, key=lambda scope: len(scope.subjects), default=None)
-            self.step = min(self.step, project.networks.steps - 1) if project.networks else 0
-        if self.result is not project.result:
-            change |= Change.RESULT | Change.FILE
-        if self.evaluation is not project.evaluation:
-            change |= Change.EVALUATION | Change.FILE
-        settings = project.network_settings, project.model_settings, project.reading_settings
-        if old is None or (old.network_settings, old.model_settings, old.reading_settings) != settings:
-            change |= Change.SETTINGS
-        self.project, self._consensus, self._matrices = project, None, {}
-        if change:
-            self.changed.emit(change)
+            self.scope = self._same(self.scope) or max(self.groups, key=lambda own: len(own.subjects), default=None)
+            self.step = max(min(self.step, self.steps - 1), 0)
+        if change & (Change.NETWORKS | Change.RESULT):
+            self.summarise.cache_clear()
+            self.proposed = proposed_names(project.result, project.study.regions) if project.result else []
+            self.community, self.look = None, replace(self.look, hidden=frozenset())
+        beside = self.look.beside
+        if isinstance(beside, Scope):
+            self.look = replace(self.look, beside=self._same(beside))
+        elif beside != ALL_STEPS and beside not in [run.naming.number for run in project.other_runs]:
+            self.look = replace(self.look, beside=None)
+        self.changed.emit(change)
+
+    def _same(self, scope: Scope | None) -> Scope | None:
+        return next(
+            (own for own in self.scopes if scope and (own.name, own.is_group) == (scope.name, scope.is_group)), None
+        )
 
     def mark_saved(self, project: Project, path: Path) -> None:
         self._saved, self.path = project, path
         self.changed.emit(Change.FILE)
 
     def set_scope(self, scope: Scope) -> None:
-        self._consensus, self._matrices = None, {}
-        self._set("scope", scope, Change.SCOPE)
-        if self.project and not scope.is_group:
-            self._set("animal", self.project.subjects[scope.subjects[0]].name, Change.ANIMAL)
+        if scope in self.scopes:
+            self._set(Change.SCOPE, scope=scope)
+            if not scope.is_group:
+                self.set_animal(scope.name)
+
+    def set_step(self, step: int) -> None:
+        self._set(Change.STEP, step=max(min(step, self.steps - 1), 0))
+
+    def _are_rows(self, rows: Iterable[int]) -> bool:
+        """For a moment after a study opens, a click can come from a view that still shows the last one."""
+        return self.study is not None and max(rows, default=0) < len(self.study.regions)
+
+    def set_region(self, row: int | None) -> None:
+        if self._are_rows([row or 0]):
+            self._set(Change.REGION, region=row, picked=self.picked if row in self.picked else ())
+
+    def pick(self, rows: tuple[int, ...]) -> None:
+        if self._are_rows(rows):
+            self._set(Change.REGION, picked=rows, region=rows[0] if len(rows) == 1 else None)
+
+    def set_pair(self, pair: tuple[int, int] | None) -> None:
+        if self._are_rows(pair or ()):
+            self._set(Change.PAIR, pair=pair)
+
+    def set_community(self, community: int | None) -> None:
+        if community is None or community < len(self.proposed):
+            self._set(Change.COMMUNITY, community=community)
+
+    def clear_selection(self) -> None:
+        self.set_region(None)
+        self.set_pair(None)
+        self.set_community(None)
+
+    def set_look(self, **parts: Any) -> None:
+        self._set(Change.LOOK, look=replace(self.look, **parts))
 
     def set_animal(self, name: str) -> None:
-        self._set("animal", name, Change.ANIMAL)
+        self._set(Change.ANIMAL, animal=name)
 
     def set_qualities(self, qualities: list[Quality]) -> None:
         self.qualities = qualities
         self.changed.emit(Change.QUALITY)
 
-    def set_step(self, step: int) -> None:
-        self._set("step", max(min(step, self.steps - 1), 0), Change.STEP)
-
-    def set_region(self, row: int | None) -> None:
-        # For a moment after a study opens, a click can come from a view that still shows the last one.
-        if row is None or (self.study and row < len(self.study.regions)):
-            self._set("region", row, Change.REGION)
-
     def set_playing(self, playing: bool) -> None:
-        self._set("playing", playing and self.steps > 1, Change.PLAYING)
+        self._set(Change.PLAYING, playing=playing and self.steps > 1)
 
     def set_obstacle(self, message: str) -> None:
-        self._set("obstacle", message, Change.OBSTACLE)
+        self._set(Change.OBSTACLE, obstacle=message)
 
     def set_live_losses(self, losses: list[Mapping[str, float]] | None) -> None:
-        self._set("live_losses", losses, Change.LOSSES)
+        self._set(Change.LOSSES, live_losses=losses)
 
     def add_losses(self, epoch: Mapping[str, float]) -> None:
         if self.live_losses is not None:
             self.live_losses.append(epoch)
             self.changed.emit(Change.LOSSES)
 
-    def _set(self, name: str, value: object, change: Change) -> None:
-        if getattr(self, name) != value:
-            setattr(self, name, value)
+    def _set(self, change: Change, **values: object) -> None:
+        if any(getattr(self, name) != value for name, value in values.items()):
+            for name, value in values.items():
+                setattr(self, name, value)
             self.changed.emit(change)

@@ -1,8 +1,9 @@
-"""Light and dark colours, following the system."""
+"""Light and dark colours, as chosen or following the system."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication
 
@@ -18,10 +19,13 @@ class Theme:
     on_accent: str
     warning: str
     warning_fill: str
+    selection: str = "#ff2f8e"
 
 
 LIGHT = Theme("#eef1f5", "#ffffff", "#d3d9e1", "#18212c", "#5b6775", "#1d62c9", "#ffffff", "#8a4b00", "#fff1d6")
 DARK = Theme("#14181e", "#1e242c", "#39424e", "#e7ebf0", "#9ba7b5", "#6aa6ff", "#0d1520", "#ffcf87", "#43331a")
+THEMES = {"System": None, "Light": LIGHT, "Dark": DARK}
+SETTING = "theme"
 
 STYLE = """
 QFrame[role="card"] {{ background: {card}; border: 1px solid {line}; border-radius: 8px; }}
@@ -39,6 +43,7 @@ QPushButton[role="primary"]:disabled {{ background: {line}; border-color: {line}
 QTabWidget::pane {{ border: none; }}
 QTabBar::tab {{ padding: 5px 14px; color: {muted}; border-bottom: 2px solid transparent; margin-bottom: 6px; }}
 QTabBar::tab:selected {{ color: {ink}; border-bottom-color: {accent}; }}
+QTabBar[role="views"]::tab {{ padding: 2px 9px; margin-bottom: 3px; }}
 QSplitter::handle {{ background: transparent; }}
 """
 
@@ -50,6 +55,11 @@ def current_theme() -> Theme:
 def rgb(colour: str) -> tuple[int, int, int]:
     red, green, blue = bytes.fromhex(colour[1:])
     return red, green, blue
+
+
+def ink_on(colour: Sequence[int]) -> str:
+    """Black or white, whichever reads better on it."""
+    return LIGHT.ink if 0.3 * colour[0] + 0.59 * colour[1] + 0.11 * colour[2] > 125 else "#ffffff"
 
 
 def apply_theme(app: QApplication, theme: Theme) -> None:
@@ -71,10 +81,25 @@ def apply_theme(app: QApplication, theme: Theme) -> None:
     app.setStyleSheet(STYLE.format(**vars(theme)))
 
 
-def follow_system_theme(app: QApplication) -> None:
-    def follow() -> None:
-        apply_theme(app, DARK if app.styleHints().colorScheme() == Qt.ColorScheme.Dark else LIGHT)
+def chosen_theme() -> str:
+    name = str(QSettings().value(SETTING))
+    return name if name in THEMES else "System"
 
+
+def choose_theme(name: str) -> None:
+    QSettings().setValue(SETTING, name)
+    _apply_chosen()
+
+
+def _apply_chosen() -> None:
+    app = QApplication.instance()
+    assert isinstance(app, QApplication)
+    apply_theme(
+        app, THEMES[chosen_theme()] or (DARK if app.styleHints().colorScheme() == Qt.ColorScheme.Dark else LIGHT)
+    )
+
+
+def follow_theme(app: QApplication) -> None:
     app.setStyle("Fusion")
-    app.styleHints().colorSchemeChanged.connect(follow)
-    follow()
+    app.styleHints().colorSchemeChanged.connect(_apply_chosen)
+    _apply_chosen()

@@ -8,9 +8,10 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QImage
 
-from tgal_engine.data.project import Project
+from tgal_engine.data.project import Naming, Project
 from tgal_engine.data.study import Study
 from tgal_engine.discovery.drafting import open_draft
+from tgal_engine.dynamics.naming import after_training
 from tgal_engine.errors import TgalError
 from tgal_engine.evaluation.experiments import evaluate
 from tgal_engine.io.drafts import Draft, write_draft
@@ -78,8 +79,7 @@ class Workflows(QObject):
 
         def opened_project(project: Project) -> None:
             remember(path)
-            self._show(project)
-            self.state.mark_saved(project, path)
+            self._show(project, path=path)
             self._refresh_networks()
 
         def drafted(draft: Draft) -> None:
@@ -132,9 +132,33 @@ class Workflows(QObject):
             if smoothing is not None and self.can_smooth:
                 reading = replace(project.study.reading, smoothing=smoothing)
             changed = replace(project, network_settings=networks, model_settings=model, reading_settings=reading)
-            self.state.set_project(changed)
+            excluding = networks.excluded != project.network_settings.excluded
+            self.state.edit("the choice of animals" if excluding else "a setting", changed)
             if (networks, reading) != (project.network_settings, project.reading_settings):
                 self._refresh_networks()
+
+    def travel(self, back: bool) -> None:
+        """Undo or redo."""
+        self.state.travel(back)
+        self._refresh_networks()
+
+    def show_run(self, number: int) -> None:
+        if (project := self.state.project) and self.runner.job is None:
+            self.state.edit("the choice of run", project.showing(number))
+
+    def delete_run(self, number: int) -> None:
+        if project := self.state.project:
+            kept = tuple(run for run in project.other_runs if run.naming.number != number)
+            self.state.edit("deleting a run", replace(project, other_runs=kept))
+
+    def recover(self, copy: Path, recovered: Callable[[], None]) -> None:
+        def opened(project: Project) -> None:
+            recovered()
+            self._show(project)
+            self._refresh_networks()
+            self.succeeded.emit("Your work was recovered. It is not saved yet.")
+
+        self._start("Recovering your work", lambda report: open_project(copy, report), opened)
 
     def train(self) -> None:
         project = self.state.project
@@ -142,8 +166,10 @@ class Workflows(QObject):
             return
 
         def trained(new: Project) -> None:
+            assert self.state.project is not None
+            new = after_training(self.state.project, self._with_computed(new))
+            self.state.edit("training", new if self.draft else replace(new, reading_settings=None))
             assert new.result is not None
-            self._adopt(new)
             self.succeeded.emit(f"Found {new.result.count} communities. Press Play to watch them change.")
 
         self._start(TRAINING, self._on_fresh_study(project, train_project), trained)
@@ -159,7 +185,15 @@ class Workflows(QObject):
             )
 
         def evaluated(new: Project) -> None:
-            self._adopt(new)
+            present = self.state.project
+            assert present is not None
+            if new.networks is present.networks or present.run is None:
+                self._adopt(new)
+            else:  # it needed other networks than the result's, which is kept as another run
+                naming = Naming(max(run.naming.number for run in present.runs) + 1)
+                self.state.edit(
+                    "evaluating", replace(self._with_computed(new), naming=naming, other_runs=tuple(present.runs))
+                )
             self.succeeded.emit("The evaluation is done.")
 
         self._start(EVALUATING, work, evaluated)
@@ -205,9 +239,11 @@ class Workflows(QObject):
     ) -> None:
         self.runner.start(Job(title, work, done, lambda error: self.failed.emit(title, str(error)), yields))
 
-    def _show(self, project: Project, draft: Draft | None = None, example: bool = False) -> None:
+    def _show(
+        self, project: Project, draft: Draft | None = None, example: bool = False, path: Path | None = None
+    ) -> None:
         self.draft, self.showing_example = draft, example
-        self.state.set_project(project)
+        self.state.open_project(project, path, saved=path is not None)
 
     def _on_fresh_study(
         self, project: Project, work: Callable[[Project, Report], Project]
@@ -216,13 +252,16 @@ class Workflows(QObject):
         return lambda report: work(with_fresh_study(project, draft, report), report)
 
     def _adopt(self, computed: Project) -> None:
-        """Takes what a job computed, but keeps any settings that were changed while it ran."""
+        self.state.set_project(self._with_computed(computed))
+
+    def _with_computed(self, computed: Project) -> Project:
+        """Takes what a job computed, but keeps any settings and names that were changed while it ran."""
         assert self.state.project is not None
         self.state.set_obstacle("")
         parts = {name: getattr(computed, name) for name in ("networks", "result", "evaluation")}
         if computed.study.sources is not self.state.project.study.sources:  # the files were read again
             parts["study"] = computed.study
-        self.state.set_project(replace(self.state.project, **parts))
+        return replace(self.state.project, **parts)
 
     def _refresh_networks(self) -> None:
         """Until there is a result, the matrices follow the settings. A result is kept, and marked stale."""

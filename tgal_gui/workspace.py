@@ -1,98 +1,133 @@
-"""The layout of the panels and views around an open study."""
+"""The layout of the panels and pages around an open study."""
 
 from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QTabWidget, QWidget
 
+from tgal_gui.explore_page import ExplorePage
 from tgal_gui.jobs import Job
 from tgal_gui.panels.cleaning import CleaningPanel
+from tgal_gui.panels.communities import CommunityList
 from tgal_gui.panels.evaluation import EvaluationPanel
+from tgal_gui.panels.look_bar import LookBar
 from tgal_gui.panels.notice import Notice
 from tgal_gui.panels.region_list import RegionList
 from tgal_gui.panels.settings import SettingsPanel
 from tgal_gui.panels.timeline import Timeline
+from tgal_gui.selection import Change
 from tgal_gui.views.alignment import AlignmentView
 from tgal_gui.views.animals import AnimalsView
-from tgal_gui.views.brain import BrainView
 from tgal_gui.views.card import Card
-from tgal_gui.views.count import CountView
+from tgal_gui.views.community import CommunityView
 from tgal_gui.views.evaluation import EvaluationView
-from tgal_gui.views.losses import LossView
-from tgal_gui.views.matrix import MatrixView
 from tgal_gui.views.network_check import NetworkCheck
 from tgal_gui.views.quality_table import QualityTable
 from tgal_gui.views.region import RegionView
+from tgal_gui.views.region_table import RegionTable
 from tgal_gui.views.traces import TracesView
 from tgal_gui.widgets.layouts import ACROSS, DOWN, GAP, column_of, split
 from tgal_gui.workflows import TRAINING, Workflows
 
-SIDE_WIDTH = 250
+LEFT_WIDTH, RIGHT_WIDTH = 240, 270
 
 
 class Workspace(QWidget):
     def __init__(self, workflows: Workflows) -> None:
         super().__init__()
-        state = workflows.state
-        self.settings, self.notice = SettingsPanel(workflows), Notice(state)
-        self.timeline, self.region_list = Timeline(state), RegionList(state)
-        self.brain, self.matrix, self.losses = BrainView(state), MatrixView(state), LossView(state)
-        self.region, self.animals = RegionView(state), AnimalsView(state)
-        self.count, self.evaluation = CountView(state), EvaluationView(state)
-        self.evaluation_panel = EvaluationPanel(workflows)
-        self.cleaning, self.quality = CleaningPanel(workflows), QualityTable(workflows)
-        self.network_check, self.alignment, self.traces = NetworkCheck(state), AlignmentView(state), TracesView(state)
+        self._state = state = workflows.state
+        self.settings, self.cleaning = SettingsPanel(workflows), CleaningPanel(workflows)
+        self.notice, self.timeline, self.look_bar = Notice(state), Timeline(state), LookBar(state)
+        self.communities, self.region_list = CommunityList(state), RegionList(state)
+        self.region, self.community = RegionView(state), CommunityView(state)
+        self.explore, self.region_table, self.animals = ExplorePage(workflows), RegionTable(state), AnimalsView(state)
+        self.evaluation, self.evaluation_panel = EvaluationView(state), EvaluationPanel(workflows)
+        self.quality, self.network_check = QualityTable(workflows), NetworkCheck(state)
+        self.alignment, self.traces = AlignmentView(state), TracesView(state)
 
-        self.animal_tabs = QTabWidget()
-        self.animal_tabs.addTab(self.alignment, "Alignment and coverage")
-        self.animal_tabs.addTab(self.traces, "Motion and cleaning")
-        self._quality_page = split(DOWN, (self.quality, 250, 1), (self.animal_tabs, 400, 2))
-        pictures = split(ACROSS, (self.brain, 410, 1), (self.matrix, 410, 1))
-        self.tabs = QTabWidget()
+        self._checks, self._inspectors, self.tabs = QTabWidget(), QTabWidget(), QTabWidget()
+        self._checks.setObjectName("checks")
+        self._checks.addTab(self.alignment, "Alignment and coverage")
+        self._checks.addTab(self.traces, "Motion and cleaning")
+        for card in (self.region, self.community):
+            self._inspectors.addTab(card, card.name)
+        self._quality_page = split(DOWN, (self.quality, 250, 1), (self._checks, 400, 2), name="quality")
         self.tabs.addTab(self._quality_page, "Quality")
-        self.tabs.setCurrentIndex(self.tabs.addTab(split(DOWN, (pictures, 420, 1), (self.losses, 165, 0)), "Explore"))
+        self.tabs.setCurrentIndex(self.tabs.addTab(self.explore, "Explore"))
+        self.tabs.addTab(self.region_table, "Regions")
         self.tabs.addTab(column_of((self.evaluation_panel, 0), (self.evaluation, 1)), "Evaluate")
-        self.tabs.addTab(self.animals, "Animals and notes")
-        self.notice.details_requested.connect(lambda: self.tabs.setCurrentWidget(self.animals))
-        self.tabs.currentChanged.connect(self._fit_page)
+        self.tabs.addTab(self.animals, "Notes")
+        self.tabs.setCornerWidget(self.look_bar)
+        self.left = QStackedWidget()
+        self.left.addWidget(split(DOWN, (self.settings, 385, 1), (self.communities, 285, 1), name="settings"))
+        self.left.addWidget(split(DOWN, (self.cleaning, 440, 1), (self.network_check, 230, 0), name="cleaning"))
+        self._right = split(DOWN, (self._inspectors, 540, 3), (self.region_list, 130, 1), name="inspectors")
+        self.left.setMinimumWidth(LEFT_WIDTH)
+        self._right.setMinimumWidth(RIGHT_WIDTH)
         middle = column_of((self.notice, 0), (self.tabs, 1), (self.timeline, 0))
-        self._side = side = split(DOWN, (self.region, 270, 0), (self.region_list, 400, 1))
-        self._left = steps = QStackedWidget()
-        steps.addWidget(split(DOWN, (self.settings, 505, 1), (self.count, 165, 0)))
-        steps.addWidget(split(DOWN, (self.cleaning, 440, 1), (self.network_check, 230, 0)))
-        workflows.runner.started.connect(self._job_started)
-        workflows.imported.connect(self._after_import)
-        for panel in (steps, side):
-            panel.setMinimumWidth(SIDE_WIDTH)
         row = QHBoxLayout(self)
         row.setContentsMargins(GAP, GAP, GAP, 0)
-        row.addWidget(split(ACROSS, (steps, SIDE_WIDTH, 0), (middle, 820, 1), (side, SIDE_WIDTH, 0)))
+        row.addWidget(
+            split(ACROSS, (self.left, LEFT_WIDTH, 0), (middle, 820, 1), (self._right, RIGHT_WIDTH, 0), name="columns")
+        )
+
+        self.notice.details_requested.connect(lambda: self.reveal(self.animals))
+        self.tabs.currentChanged.connect(self._fit_page)
+        workflows.runner.started.connect(self._job_started)
+        workflows.imported.connect(self._after_import)
+        state.changed.connect(self._follow)
 
     @property
     def cards(self) -> tuple[Card, ...]:
-        explored = self.brain, self.matrix, self.losses, self.count, self.region
-        return *explored, self.quality, self.alignment, self.traces, self.network_check, self.evaluation, self.animals
-
-    def _job_started(self, job: Job) -> None:
-        if job.title == TRAINING:
-            self.reveal(self.losses)
-
-    def _after_import(self) -> None:
-        """Scans are worth a look before they are trained on."""
-        subject = self.quality.state.subject
-        self.reveal(self.alignment if subject and subject.scan else self.brain)
+        checks = self.quality, self.alignment, self.traces, self.network_check
+        return (
+            *self.explore.cards,
+            self.region,
+            self.community,
+            self.region_table,
+            *checks,
+            self.evaluation,
+            self.animals,
+        )
 
     def start_evaluation(self) -> None:
         self.reveal(self.evaluation)
         self.evaluation_panel.evaluate()
 
-    def _fit_page(self) -> None:
-        """Quality and evaluation concern no one step or region, and their tables need the room."""
-        page = self.tabs.currentWidget()
-        self._left.setCurrentIndex(int(page is self._quality_page))
-        for widget in (self._side, self.timeline):
-            widget.setVisible(page is not self._quality_page and not page.isAncestorOf(self.evaluation))
+    def find_region(self) -> None:
+        self.reveal(self.region)
+        self.region_list.search.setFocus()
+        self.region_list.search.selectAll()
 
     def reveal(self, card: Card) -> None:
-        stand_in = {self.network_check: self.quality, self.count: self.brain, self.region: self.brain}.get(card, card)
-        for tabs in (self.tabs, self.animal_tabs):
+        if card in (self.region, self.community) and self._right.isHidden():
+            self.tabs.setCurrentWidget(self.explore)
+        inside = self.quality if card is self.network_check else card
+        for tabs in (self.tabs, self._checks, self._inspectors):
             for place in range(tabs.count()):
-                if (page := tabs.widget(place)) and page.isAncestorOf(stand_in):
+                if (page := tabs.widget(place)) and page.isAncestorOf(inside):
                     tabs.setCurrentIndex(place)
+        self.explore.reveal(card)
+
+    def _follow(self, change: Change) -> None:
+        """The inspector of whatever was last selected comes to the front."""
+        if Change.REGION in change and self._state.region is not None:
+            self._inspectors.setCurrentWidget(self.region)
+        elif Change.COMMUNITY in change and self._state.community is not None:
+            self._inspectors.setCurrentWidget(self.community)
+
+    def _job_started(self, job: Job) -> None:
+        if job.title == TRAINING:
+            self.reveal(self.explore.losses)
+
+    def _after_import(self) -> None:
+        """Scans are worth a look before they are trained on."""
+        if self._state.subject and self._state.subject.scan:
+            self.reveal(self.alignment)
+        else:
+            self.tabs.setCurrentWidget(self.explore)
+
+    def _fit_page(self) -> None:
+        """The other pages concern no one step or region, and their tables need the room."""
+        page = self.tabs.currentWidget()
+        self.left.setCurrentIndex(int(page is self._quality_page))
+        self.look_bar.setVisible(page is self.explore)
+        for widget in (self._right, self.timeline):
+            widget.setVisible(page in (self.explore, self.region_table))

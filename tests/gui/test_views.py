@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QImage, QWheelEvent
 from PySide6.QtWidgets import QApplication, QLabel, QToolTip
 
 from tgal_engine.palette import COLOURS
-from tgal_gui.state import Change
+from tgal_gui.selection import Change
 from tgal_gui.theme import DARK, apply_theme
 from tgal_gui.views.matrix import BY_ANATOMY
 

@@ -8,7 +8,8 @@ import numpy as np
 
 from tgal_engine.data.evaluation import Evaluation
 from tgal_engine.data.study import Problem, Study, Subject
-from tgal_engine.settings import ModelSettings, NetworkSettings, ReadingSettings
+from tgal_engine.palette import COLOURS
+from tgal_engine.settings import MEASURES, ModelSettings, NetworkSettings, ReadingSettings
 
 
 @dataclass(frozen=True)
@@ -47,8 +48,18 @@ class Networks:
     def steps(self) -> int:
         return int(self.matrices.shape[1])
 
+    @property
+    def measure_title(self) -> str:
+        return MEASURES[self.settings.measure] if self.layouts else "Connectivity"
+
     def mean_matrix(self, subjects: Sequence[int], step: int) -> np.ndarray:
         """The mean over some animals, ignoring missing values, with NaN on the diagonal."""
+        total = self.matrices[subjects[0], step].astype(np.float32)
+        for subject in subjects[1:]:
+            total += self.matrices[subject, step]
+        np.fill_diagonal(total, np.nan)
+        if np.isnan(total).sum() == len(total):
+            return total / len(subjects)
         total, count = np.zeros((2, *self.matrices.shape[2:]), np.float32)
         for subject in subjects:
             known = np.isfinite(self.matrices[subject, step])
@@ -70,6 +81,7 @@ class Result:
     notes: tuple[str, ...] = ()
     # The held-out fit of each number of communities that was tried, if the number was chosen from the data.
     count_scores: Mapping[int, float] = field(default_factory=dict)
+    embeddings: np.ndarray | None = None  # subjects x steps x N x width, for the methods that learn them
 
     @cached_property
     def count(self) -> int:
@@ -81,10 +93,33 @@ class Result:
         """Subjects x steps x N, counted from 0."""
         return self.probabilities.argmax(-1)
 
-    def consensus(self, subjects: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
-        """For some animals, each region's likeliest community and its mean probability: steps x N each."""
-        mean = self.probabilities[list(subjects)].mean(0)
-        return mean.argmax(-1), mean.max(-1)
+
+@dataclass(frozen=True)
+class Naming:
+    """What a run and its communities are called, and their colours, where those are not the usual ones."""
+
+    number: int = 1
+    title: str = ""
+    names: Mapping[int, str] = field(default_factory=dict)
+    colours: Mapping[int, str] = field(default_factory=dict)  # as '#rrggbb'
+    reading: ReadingSettings | None = None  # how the study had been read
+
+    @property
+    def shown_title(self) -> str:
+        return self.title or f"Run {self.number}"
+
+    def colour_of(self, community: int) -> str:
+        return self.colours.get(community, COLOURS[community])
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """One analysis of a study."""
+
+    networks: Networks
+    result: Result
+    evaluation: Evaluation | None
+    naming: Naming
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,6 +134,26 @@ class Project:
     model_settings: ModelSettings = field(default_factory=ModelSettings)
     evaluation: Evaluation | None = None
     reading_settings: ReadingSettings | None = None  # if others are wanted than the study's; not saved
+    naming: Naming = field(default_factory=Naming)
+    other_runs: tuple[Run, ...] = ()
+
+    @property
+    def run(self) -> Run | None:
+        """The one on show."""
+        return Run(self.networks, self.result, self.evaluation, self.naming) if self.networks and self.result else None
+
+    @property
+    def runs(self) -> list[Run]:
+        return sorted((*self.other_runs, *filter(None, [self.run])), key=lambda run: run.naming.number)
+
+    def showing(self, number: int) -> "Project":
+        """With another of its runs on show, and that run's settings."""
+        run = next(run for run in self.runs if run.naming.number == number)
+        others = tuple(run for run in self.runs if run.naming.number != number)
+        settings = run.networks.settings, run.result.settings
+        return Project(
+            self.study, run.networks, run.result, *settings, run.evaluation, run.naming.reading, run.naming, others
+        )
 
     @property
     def subjects(self) -> tuple[Subject, ...]:
@@ -122,6 +177,6 @@ class Project:
         """Whether the result was made with other settings than those now chosen."""
         if not (self.networks and self.result):
             return False
-        if self.reading_settings not in (None, self.study.reading):
+        if self.reading_settings not in (None, self.naming.reading or self.study.reading):
             return True
         return (self.networks.settings, self.result.settings) != (self.network_settings, self.model_settings)

@@ -39,7 +39,7 @@ def train_project(project: Project, report: Report = silent) -> Project:
     # One thread is as fast on matrices this small, leaves a core for the window, and fixes the order of sums.
     with threadpool_limits(1, "blas"):
         result = _find_communities(project, report)
-    return replace(project, result=result)
+    return replace(project, result=result, naming=replace(project.naming, names={}, colours={}))
 
 
 def _find_communities(project: Project, report: Report) -> Result:
@@ -51,4 +51,6 @@ def _find_communities(project: Project, report: Report) -> Result:
     sizes = np.bincount(probabilities.argmax(-1).ravel(), minlength=probabilities.shape[-1])
     by_size = probabilities[..., np.argsort(-sizes, kind="stable")]
     notes = (*material.notes, *tuning_notes(settings, choice))
-    return Result(settings, by_size, ~material.profiles.present, fit.losses, fit.device, notes, material.count_scores)
+    embeddings = None if fit.embeddings is None else np.clip(fit.embeddings, -6e4, 6e4).astype(np.float16)
+    inferred = ~material.profiles.present
+    return Result(settings, by_size, inferred, fit.losses, fit.device, notes, material.count_scores, embeddings)

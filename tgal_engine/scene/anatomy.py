@@ -23,9 +23,9 @@ class Anatomy:
     coarseness: np.ndarray  # the atlas's own voxel size along each world axis, in voxels of this grid
 
     @classmethod
-    def of(cls, volume: LabelVolume, regions: Regions) -> "Anatomy":
+    def of(cls, volume: LabelVolume, regions: Regions, voxels: int = BRAIN_VOXELS) -> "Anatomy":
         low, high = volume.bounds()
-        spacing = max(volume.labelled_volume() / BRAIN_VOXELS, np.prod(high - low) / MAX_GRID_VOXELS) ** (1 / 3)
+        spacing = max(volume.labelled_volume() / voxels, np.prod(high - low) / MAX_GRID_VOXELS) ** (1 / 3)
         coarseness = np.abs(volume.affine[:3, :3]).max(1) / spacing
         margin = (MARGIN + coarseness) * spacing
         affine = np.diag([spacing, spacing, spacing, 1])
@@ -34,7 +34,7 @@ class Anatomy:
         return cls(regions.rows_of(volume.sample(shape, affine)), affine[:3, 3], float(spacing), coarseness)
 
     @classmethod
-    def of_spheres(cls, regions: Regions) -> "Anatomy":
+    def of_spheres(cls, regions: Regions, voxels: int = SPHERE_VOXELS) -> "Anatomy":
         """For regions of which only the centres are known."""
         centres = regions.centres
         assert centres is not None
@@ -42,11 +42,11 @@ class Anatomy:
         nearest = np.where(distances > 0, distances, np.inf).min(1)
         extent = max(np.ptp(centres, axis=0).max(), 1e-3)
         radius = float(np.clip(SPHERE_SHARE * np.median(nearest), *np.multiply(SPHERE_RANGE, extent)))
-        spacing, reach = radius / SPHERE_VOXELS, SPHERE_VOXELS + MARGIN
+        spacing, reach = radius / voxels, voxels + MARGIN
         origin = centres.min(0) - reach * spacing
         places = np.rint((centres - origin) / spacing).astype(int)
         rows = np.full(places.max(0) + reach + 1, -1, np.int16)
-        ball = np.argwhere(np.linalg.norm(np.indices((2 * reach + 1,) * 3) - reach, axis=0) <= SPHERE_VOXELS) - reach
+        ball = np.argwhere(np.linalg.norm(np.indices((2 * reach + 1,) * 3) - reach, axis=0) <= voxels) - reach
         for row, place in enumerate(places):
             rows[tuple((ball + place).T)] = row
         return cls(rows, origin, spacing, np.ones(3))

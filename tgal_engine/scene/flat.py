@@ -1,10 +1,11 @@
-"""The brain as a flat network, for studies with no atlas volume and machines with no OpenGL."""
+"""The brain as a network: its strongest edges, and a flat layout."""
 
 import numpy as np
 
 from tgal_engine.data.project import Networks
 
 NEIGHBOURS = 4
+MAX_EDGES = 500
 
 
 def strongest_pairs(matrix: np.ndarray, neighbours: int = NEIGHBOURS) -> np.ndarray:
@@ -14,6 +15,14 @@ def strongest_pairs(matrix: np.ndarray, neighbours: int = NEIGHBOURS) -> np.ndar
     partners = np.argpartition(-values, neighbours - 1, axis=1)[:, :neighbours]
     pairs = np.c_[np.repeat(np.arange(len(matrix)), neighbours), partners.ravel()]
     return np.unique(np.sort(pairs[values[pairs[:, 0], pairs[:, 1]] > 0], axis=1), axis=0)
+
+
+def strongest_overall(matrix: np.ndarray) -> np.ndarray:
+    """Edges x 2: the strongest pairs of all, twice as many as there are regions."""
+    values = np.triu(np.nan_to_num(matrix), 1).ravel()
+    count = min(2 * len(matrix), MAX_EDGES, len(values) - 1)
+    strongest = np.argpartition(-values, count)[:count]
+    return np.c_[np.divmod(strongest[values[strongest] > 0], len(matrix))]
 
 
 def lay_out(networks: Networks) -> np.ndarray:

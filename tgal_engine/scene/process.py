@@ -8,15 +8,15 @@ import os
 import pickle
 import subprocess
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
-
-import numpy as np
 
 from tgal_engine.data.regions import Regions
 from tgal_engine.data.volume import LabelVolume
 from tgal_engine.errors import TgalError
-from tgal_engine.scene.shot import Shot
+from tgal_engine.scene.layers import Layer, Part
+from tgal_engine.scene.shot import Frame, Shot
 
 
 class RenderingUnavailable(TgalError):  # noqa: N818 - a state of the machine, not a fault
@@ -36,14 +36,11 @@ class RendererProcess:
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
 
-    def load(self, volume: LabelVolume | None, regions: Regions) -> None:
-        self._call("load", volume, regions)
+    def load(self, volume: LabelVolume | None, regions: Regions) -> Frame:
+        return self._call("load", volume, regions)
 
-    def render(self, shot: Shot) -> np.ndarray:
-        return self._call("render", shot)
-
-    def pick(self, shot: Shot, x: float, y: float) -> int | None:
-        return self._call("pick", shot, x, y)
+    def render(self, shot: Shot, parts: Sequence[Part]) -> list[Layer]:
+        return self._call("render", shot, parts)
 
     def close(self) -> None:
         self._process.kill()
@@ -72,9 +69,9 @@ def _serve() -> None:
         while True:
             name, *arguments = pickle.load(sys.stdin.buffer)
             if name == "load":
-                renderer, reply = BrainRenderer(*arguments), None
-            else:
-                reply = getattr(renderer, name)(*arguments)
+                renderer = BrainRenderer(*arguments)
+            assert renderer is not None
+            reply = renderer.frame if name == "load" else renderer.render(*arguments)
             pickle.dump(reply, replies, pickle.HIGHEST_PROTOCOL)
             replies.flush()
 

@@ -1,114 +1,120 @@
 """Draws an atlas off-screen with VTK. Without an OpenGL driver this crashes: use `RendererProcess`."""
 
+from collections.abc import Sequence
+from functools import lru_cache
+
 import numpy as np
 import vtkmodules.vtkRenderingOpenGL2  # noqa: F401 - registers the OpenGL classes
+from scipy import ndimage
 from vtkmodules.util.numpy_support import numpy_to_vtk, vtk_to_numpy
-from vtkmodules.vtkCommonCore import reference, vtkUnsignedCharArray
-from vtkmodules.vtkCommonDataModel import vtkPolyData, vtkStaticCellLocator
+from vtkmodules.vtkCommonCore import vtkUnsignedCharArray
+from vtkmodules.vtkCommonDataModel import vtkPlane, vtkPolyData
 from vtkmodules.vtkRenderingCore import vtkActor, vtkPolyDataMapper, vtkRenderer, vtkRenderWindow
 
 from tgal_engine.data.regions import Regions
-from tgal_engine.data.volume import LabelVolume
+from tgal_engine.data.volume import LabelVolume, flat_indices
 from tgal_engine.scene.anatomy import Anatomy
-from tgal_engine.scene.shot import Shot
-from tgal_engine.scene.surfaces import CORE, Mesh, build_surfaces
+from tgal_engine.scene.layers import FIRST_REGION, Layer, Part
+from tgal_engine.scene.shot import Cut, Frame, Shot
+from tgal_engine.scene.surfaces import CORE, build_surfaces, joined
 
-CORE_COLOUR = (70, 74, 82)
-FRAME_MARGIN = 1.16
-OUTLINE_WIDTH = 0.008  # of the picture's half height
+ROUGH_VOXELS, ROUGH_SPHERE_VOXELS = 18_000, 2
+KEPT_MESHES = 32
+CAP_FACING = 225
+# Red and green carry the region, and blue how squarely the surface faces the viewer.
+WRITE_CODES = "//VTK::Light::Impl\ngl_FragData[0] = vec4(vertexColorVSOutput.rg, abs(normalVCVSOutput.z), 1.0);"
 
 
 class BrainRenderer:
     def __init__(self, volume: LabelVolume | None, regions: Regions) -> None:
-        self._window = vtkRenderWindow()
+        self._window, self._scene, self._actor = vtkRenderWindow(), vtkRenderer(), vtkActor()
         self._window.SetOffScreenRendering(True)
         self._window.SetMultiSamples(0)
-        self._window.SetNumberOfLayers(2)
         if hasattr(self._window, "SetConnectContextToNSView"):
             self._window.SetConnectContextToNSView(False)
-        self._scene, self._front = vtkRenderer(), vtkRenderer()
-        self._front.SetLayer(1)
-        self._front.SetActiveCamera(self._scene.GetActiveCamera())
         self._window.AddRenderer(self._scene)
-        self._window.AddRenderer(self._front)
-        self._brain = _add_actor(self._scene)
-        self._selected, self._outline = _add_actor(self._front), _add_actor(self._front)
-        self._outline.GetProperty().LightingOff()
-        self._outline.GetProperty().BackfaceCullingOff()
-        self._outline.GetProperty().FrontfaceCullingOn()
+        self._scene.AddActor(self._actor)
+        self._mapper = vtkPolyDataMapper()
+        self._actor.SetMapper(self._mapper)
+        self._actor.GetProperty().BackfaceCullingOn()
+        self._actor.GetShaderProperty().AddFragmentShaderReplacement("//VTK::Light::Impl", True, WRITE_CODES, False)
 
-        self._surfaces = build_surfaces(Anatomy.of(volume, regions) if volume else Anatomy.of_spheres(regions))
-        self._shell = self._surfaces.shell.polydata()
-        self._brain.GetMapper().SetInputData(self._shell)
-        self._locator = vtkStaticCellLocator()
-        self._locator.SetDataSet(self._shell)
-        self._locator.BuildLocator()
-        points = self._surfaces.shell.points
-        self._centre, self._size = (points.min(0) + points.max(0)) / 2, np.ptp(points, axis=0)
-        self._distance = 2 * float(self._size.max())
-        self._colours = np.empty(0)
+        fine = Anatomy.of(volume, regions) if volume else Anatomy.of_spheres(regions)
+        rough = (
+            Anatomy.of(volume, regions, ROUGH_VOXELS) if volume else Anatomy.of_spheres(regions, ROUGH_SPHERE_VOXELS)
+        )
+        self._anatomy, self._surfaces = fine, {False: build_surfaces(fine), True: build_surfaces(rough)}
+        inside = np.where(ndimage.binary_fill_holes(fine.rows >= 0), CORE + FIRST_REGION, 0)
+        self._interior = np.append(np.where(fine.rows >= 0, fine.rows + FIRST_REGION, inside).ravel("F"), 0)
+        self._data = lru_cache(KEPT_MESHES)(self._build_data)
+        meshes, points = self._surfaces[False].regions, self._surfaces[False].shell.points
+        centres = [meshes[row].points.mean(0) if row in meshes else [np.nan] * 3 for row in range(len(regions))]
+        self.frame = Frame(points.min(0), points.max(0), np.array(centres))
 
-    def render(self, shot: Shot) -> np.ndarray:
-        """Height x width x 3 bytes, top row first."""
+    def render(self, shot: Shot, parts: Sequence[Part]) -> list[Layer]:
         self._aim(shot)
-        if not np.array_equal(shot.colours, self._colours):
-            self._colours = shot.colours
-            by_point = np.vstack([shot.colours, CORE_COLOUR]).astype(np.uint8)[self._surfaces.shell_rows]
-            self._shell.GetPointData().SetScalars(numpy_to_vtk(by_point, deep=True))
-        self._show_selected(shot)
-        self._scene.SetBackground(np.divide(shot.background, 255))
-        self._window.SetSize(shot.width, shot.height)
+        return [self._layer(shot, part) for part in parts]
+
+    def _build_data(self, part: Part, rough: bool) -> vtkPolyData:
+        surfaces, fine = self._surfaces[rough], self._surfaces[False].regions
+        if part is None:
+            mesh, rows = surfaces.shell, surfaces.shell_rows
+        elif meshes := {row: surfaces.regions.get(row) or fine[row] for row in part if row in fine}:
+            mesh, rows = joined(meshes)
+        else:
+            return vtkPolyData()
+        data, codes = mesh.polydata(), rows + FIRST_REGION
+        data.GetPointData().SetScalars(numpy_to_vtk(np.c_[codes >> 8, codes & 255, 0 * codes].astype(np.uint8), True))
+        return data
+
+    def _layer(self, shot: Shot, part: Part) -> Layer:
+        self._mapper.SetInputData(self._data(part, shot.rough))
         self._window.Render()
-        pixels = vtkUnsignedCharArray()
-        self._window.GetPixelData(0, 0, shot.width - 1, shot.height - 1, 1, pixels, 0)
-        return vtk_to_numpy(pixels).reshape(shot.height, shot.width, 3)[::-1].copy()
+        array = vtkUnsignedCharArray()
+        self._window.GetRGBACharPixelData(0, 0, shot.width - 1, shot.height - 1, 1, array, 0)
+        pixels = vtk_to_numpy(array).reshape(shot.height, shot.width, 4)[::-1]
+        regions, facing = pixels[..., :2].view(">u2")[..., 0].astype(np.uint16), pixels[..., 2]
+        if shot.cut:
+            self._cap(shot, shot.cut, part, regions, facing)
+        return Layer.of(regions, facing, 0 if part is None else shot.outline)
 
-    def pick(self, shot: Shot, x: float, y: float) -> int | None:
-        """The row of the region under a pixel of that shot."""
+    def _cap(self, shot: Shot, cut: Cut, part: Part, regions: np.ndarray, facing: np.ndarray) -> None:
+        """Fills the cut face from the atlas, where it is turned to the viewer: the surfaces are hollow."""
         right, up, towards = shot.camera.basis()
-        scale = 2 * self._half_height(shot) / shot.height
-        point = self._centre + scale * ((x - shot.width / 2) * right + (shot.height / 2 - y) * up)
-        ends = point + self._distance * towards, point - self._distance * towards
-        cell = reference(0)
-        if not self._locator.IntersectWithLine(*ends, 0.0, reference(0.0), [0.0] * 3, [0.0] * 3, reference(0), cell):
-            return None
-        row = int(self._surfaces.shell_rows[self._surfaces.shell.triangles[cell.get(), 0]])
-        return None if row == CORE else row
+        if towards[cut.axis] * (1 if cut.keeps_low else -1) < 0.02:
+            return
+        anatomy, pixel = self._anatomy, self.frame.pixel(shot)
 
-    def _half_height(self, shot: Shot) -> float:
-        """Fits the ellipsoid around the brain, so that the picture stays filled as it turns."""
-        across, upward, _ = np.linalg.norm(shot.camera.basis() * self._size / 2, axis=1)
-        return float(FRAME_MARGIN * max(upward, across * shot.height / shot.width) / shot.camera.zoom)
+        def on_face(offset: np.ndarray, depth: float) -> np.ndarray:
+            return (offset + towards * (depth - offset[cut.axis]) / towards[cut.axis]) / anatomy.spacing
+
+        middle = on_face(self.frame.middle - anatomy.origin, self._position(cut) - anatomy.origin[cut.axis])
+        across = np.outer(on_face(right * pixel, 0), np.arange(shot.width) - shot.width / 2).astype(np.float32)
+        down = (middle[:, None] - np.outer(on_face(up * pixel, 0), np.arange(shot.height) - shot.height / 2)).astype(
+            np.float32
+        )
+        face = self._interior[flat_indices(down[:, :, None] + across[:, None], anatomy.rows.shape)]
+        filled = face > 0 if part is None else np.isin(face, np.add(part, FIRST_REGION))
+        borders = (np.diff(face, axis=0, prepend=0) != 0) | (np.diff(face, axis=1, prepend=0) != 0)
+        regions[filled], facing[filled] = face[filled], np.where(borders, CAP_FACING // 2, CAP_FACING)[filled]
+
+    def _position(self, cut: Cut) -> float:
+        return float((self.frame.low + cut.share * (self.frame.high - self.frame.low))[cut.axis])
 
     def _aim(self, shot: Shot) -> None:
         _, up, towards = shot.camera.basis()
-        camera = self._scene.GetActiveCamera()
+        camera, distance = self._scene.GetActiveCamera(), 2 * float((self.frame.high - self.frame.low).max())
         camera.ParallelProjectionOn()
-        camera.SetParallelScale(self._half_height(shot))
-        camera.SetFocalPoint(self._centre)
-        camera.SetPosition(self._centre + self._distance * towards)
+        camera.SetParallelScale(self.frame.pixel(shot) * shot.height / 2)
+        camera.SetFocalPoint(self.frame.middle)
+        camera.SetPosition(self.frame.middle + distance * towards)
         camera.SetViewUp(up)
-        camera.SetClippingRange(self._distance / 4, 2 * self._distance)
-
-    def _show_selected(self, shot: Shot) -> None:
-        mesh = None if shot.selected is None else self._surfaces.regions.get(shot.selected)
-        self._front.SetDraw(mesh is not None)
-        if mesh is not None:
-            # The outline is the far side of a slightly swollen copy.
-            swollen = mesh.points + OUTLINE_WIDTH * self._half_height(shot) * mesh.normals
-            self._selected.GetMapper().SetInputData(mesh.polydata())
-            self._outline.GetMapper().SetInputData(Mesh(swollen, mesh.normals, mesh.triangles).polydata())
-            self._selected.GetProperty().SetColor(shot.colours[shot.selected] / 255)
-            self._outline.GetProperty().SetColor(np.divide(shot.outline, 255))
-
-
-def _add_actor(renderer: vtkRenderer) -> vtkActor:
-    mapper, actor = vtkPolyDataMapper(), vtkActor()
-    mapper.SetInputData(vtkPolyData())
-    actor.SetMapper(mapper)
-    surface = actor.GetProperty()
-    surface.SetAmbient(0.4)
-    surface.SetDiffuse(0.62)
-    surface.BackfaceCullingOn()
-    renderer.AddActor(actor)
-    return actor
+        camera.SetClippingRange(distance / 4, 2 * distance)
+        self._window.SetSize(shot.width, shot.height)
+        if self._mapper.GetNumberOfClippingPlanes():
+            self._mapper.RemoveAllClippingPlanes()
+        if shot.cut:
+            plane, normal = vtkPlane(), np.eye(3)[shot.cut.axis]
+            plane.SetOrigin(normal * self._position(shot.cut))
+            plane.SetNormal(-normal if shot.cut.keeps_low else normal)
+            self._mapper.AddClippingPlane(plane)

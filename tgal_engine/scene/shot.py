@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-Rgb = tuple[int, int, int]
+FRAME_MARGIN = 1.14
 ZOOM_RANGE = (0.4, 8.0)
 
 
@@ -29,12 +29,46 @@ class Camera:
         return replace(self, zoom=float(np.clip(self.zoom * factor, *ZOOM_RANGE)))
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
+class Cut:
+    """Takes away what lies on one side of a plane."""
+
+    axis: int
+    share: float  # of the way along the brain
+    keeps_low: bool
+
+
+@dataclass(frozen=True)
 class Shot:
     width: int
     height: int
     camera: Camera
-    colours: np.ndarray  # N x 3 bytes, one colour for each row of the regions
-    background: Rgb = (255, 255, 255)
-    selected: int | None = None  # a row, drawn in front of the rest so that deep regions show
-    outline: Rgb = (0, 0, 0)
+    cut: Cut | None = None
+    outline: int = 1  # pixels
+    rough: bool = False  # fewer triangles, for a brain in motion
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """Where the brain is in world space, and so where a point of it lies in a shot."""
+
+    low: np.ndarray
+    high: np.ndarray
+    centres: np.ndarray  # of the regions; NaN for one that has no surface
+
+    @property
+    def middle(self) -> np.ndarray:
+        return (self.low + self.high) / 2
+
+    def pixel(self, shot: Shot) -> float:
+        """Its size. The ellipsoid around the brain is fitted, so that the picture stays filled as it turns."""
+        across, upward, _ = np.linalg.norm(shot.camera.basis() * (self.high - self.low), axis=1)
+        return float(FRAME_MARGIN * max(upward / shot.height, across / shot.width) / shot.camera.zoom)
+
+    def project(self, shot: Shot, points: np.ndarray) -> np.ndarray:
+        """n x 3: pixels from the left, pixels from the top, and nearness to the viewer."""
+        return (points - self.middle) @ shot.camera.basis().T / self.pixel(shot) * [1, -1, 1] + [
+            shot.width / 2,
+            shot.height / 2,
+            0,
+        ]

@@ -7,7 +7,7 @@ import numpy as np
 from tgal_engine.data.study import ScanSummary
 from tgal_engine.data.volume import LabelVolume, flat_indices, transformed
 
-MARGIN = 0.08  # of the brain's length
+MARGIN = 0.03  # of the brain's length
 OUTLINE = (255, 70, 40)
 OUTLINE_OPACITY = 0.7
 

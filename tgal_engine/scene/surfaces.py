@@ -64,15 +64,19 @@ def build_surfaces(anatomy: Anatomy) -> Surfaces:
         parts[row] = mesh.keeping((depths[mesh.triangles] < SHELL_DEPTH).any(1))
     if depth[::2, ::2, ::2].max() > CORE_DEPTH:
         parts[CORE] = _contour(depth[::2, ::2, ::2], CORE_DEPTH, anatomy.origin, 2 * anatomy.spacing)
+    return Surfaces(regions, *joined(parts))
 
+
+def joined(parts: dict[int, Mesh]) -> tuple[Mesh, np.ndarray]:
+    """One mesh, and the row of each of its points."""
     sizes = [len(part.points) for part in parts.values()]
     offsets = np.cumsum([0, *sizes[:-1]])
-    shell = Mesh(
+    mesh = Mesh(
         np.concatenate([part.points for part in parts.values()]),
         np.concatenate([part.normals for part in parts.values()]),
         np.concatenate([part.triangles + offset for part, offset in zip(parts.values(), offsets, strict=True)]),
     )
-    return Surfaces(regions, shell, np.repeat(list(parts), sizes))
+    return mesh, np.repeat(list(parts), sizes)
 
 
 def _contour(field: np.ndarray, level: float, origin: np.ndarray, spacing: float) -> Mesh:

@@ -6,7 +6,7 @@ from tgal_engine.cleaning.motion import USUAL_LIMIT
 from tgal_engine.settings import MAX_DISPLACEMENT, MAX_SMOOTHING, MOTION_REGRESSORS
 from tgal_engine.wording import count_of
 from tgal_gui.panels.form import SettingsForm, choice, decimal
-from tgal_gui.state import Change
+from tgal_gui.selection import Change
 from tgal_gui.widgets.text import label, primary_button
 
 

@@ -10,7 +10,7 @@ from tgal_engine.data.study import control_group
 from tgal_engine.limits import MAX_REPEATS
 from tgal_engine.settings import PRESET_REPEATS, PRESETS, EvaluationSettings
 from tgal_gui.follower import Follower
-from tgal_gui.state import Change
+from tgal_gui.selection import Change
 from tgal_gui.widgets.text import label, primary_button
 from tgal_gui.workflows import EVALUATING, Workflows
 

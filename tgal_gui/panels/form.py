@@ -3,15 +3,13 @@
 from dataclasses import replace
 from typing import Any
 
-from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, QTimer
 from PySide6.QtWidgets import (
     QAbstractSpinBox,
     QCheckBox,
     QComboBox,
     QDoubleSpinBox,
     QFormLayout,
-    QFrame,
-    QScrollArea,
     QSizePolicy,
     QSpinBox,
     QVBoxLayout,
@@ -22,7 +20,8 @@ from tgal_engine.data.project import Project
 from tgal_engine.errors import TgalError
 from tgal_engine.settings import DEFAULT_STEPS, PRESET_SMOOTHING, PRESETS
 from tgal_gui.follower import Follower
-from tgal_gui.state import Change
+from tgal_gui.selection import Change
+from tgal_gui.widgets.layouts import scrolling
 from tgal_gui.widgets.text import label
 from tgal_gui.workflows import Workflows
 
@@ -58,13 +57,7 @@ class SettingsForm(Follower):
         self.form = QFormLayout(content)
         self.form.setContentsMargins(0, 0, 2, 0)
         self.form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-        scroll = QScrollArea(widgetResizable=True)
-        scroll.setFrameShape(QFrame.Shape.NoFrame)
-        scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        scroll.setWidget(content)
-        content.setAutoFillBackground(False)
-        scroll.viewport().setAutoFillBackground(False)
-        QVBoxLayout(self).addWidget(scroll)
+        QVBoxLayout(self).addWidget(scrolling(content))
 
     def add_heading(self, text: str) -> None:
         heading = label(text, "heading")

@@ -4,7 +4,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton
 
 from tgal_engine.wording import count_of
-from tgal_gui.state import AppState, Change
+from tgal_gui.selection import Change
+from tgal_gui.state import AppState
 from tgal_gui.widgets.text import label
 
 STALE = "The settings have changed since this result was made. Press Train again to bring it up to date."

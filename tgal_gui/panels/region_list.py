@@ -3,8 +3,10 @@
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtWidgets import QFrame, QLineEdit, QListWidget, QVBoxLayout
 
+from tgal_gui.colouring import region_colours
 from tgal_gui.follower import Follower
-from tgal_gui.state import AppState, Change
+from tgal_gui.selection import Change
+from tgal_gui.state import AppState
 from tgal_gui.widgets.swatches import dot
 
 
@@ -26,6 +28,7 @@ class RegionList(Follower):
         self.list.currentRowChanged.connect(lambda row: state.set_region(row if row >= 0 else None))
         self._colours: list[str] = []
         column = QVBoxLayout(self)
+        column.setContentsMargins(8, 8, 8, 4)
         column.addWidget(self.search)
         column.addWidget(self.list)
 
@@ -39,7 +42,7 @@ class RegionList(Follower):
                 self.list.addItems([region.name for region in study.regions])
                 self._colours = [""] * len(study.regions)
                 self.search.clear()
-            for row, colour in enumerate(f"#{colour.tobytes().hex()}" for colour in self.state.colours()):
+            for row, colour in enumerate(f"#{colour.tobytes().hex()}" for colour in region_colours(self.state)):
                 if colour != self._colours[row]:
                     self._colours[row] = colour
                     self.list.item(row).setIcon(dot(colour))
@@ -53,3 +56,4 @@ class RegionList(Follower):
 
     def _select_first_match(self) -> None:
         self.state.set_region(next((row for row in range(self.list.count()) if not self.list.isRowHidden(row)), None))
+        self.search.clearFocus()  # so that the keys for time work again

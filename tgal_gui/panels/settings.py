@@ -13,7 +13,7 @@ from tgal_engine.limits import MAX_COMMUNITIES, MAX_EPOCHS, MAX_STEPS, MAX_VOLUM
 from tgal_engine.settings import DEVICES, MAX_SEED, MEASURES, METHODS, PRESETS, TR_RANGE
 from tgal_engine.wording import count_of, some_of
 from tgal_gui.panels.form import SettingsForm, choice, decimal, whole
-from tgal_gui.state import Change
+from tgal_gui.selection import Change
 from tgal_gui.widgets.text import label, primary_button
 from tgal_gui.workflows import TRAINING, Workflows
 

@@ -1,5 +1,6 @@
 """The first thing that a user sees: the example, a file to open, and recent files."""
 
+from datetime import datetime
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
@@ -31,6 +32,13 @@ class StartPage(QWidget):
         self.recent.itemActivated.connect(self._choose)
         self._no_recent = label("Files that you open will be listed here.", "muted")
 
+        self._recovery, self._lost_at = QFrame(), label(role="warning", wrap=True)
+        self.recover, self.discard = primary_button("Recover it"), QPushButton("Discard it")
+        self._recovery.setProperty("role", "banner")
+        banner = QHBoxLayout(self._recovery)
+        for widget in (self._lost_at, self.recover, self.discard):
+            banner.addWidget(widget, int(widget is self._lost_at))
+
         choices = QHBoxLayout()
         for heading, text, *buttons in (
             ("New here?", "Watch 24 simulated rats before and after nicotine. It takes a few seconds.", self.example),
@@ -57,10 +65,16 @@ class StartPage(QWidget):
         column.setSpacing(12)
         column.addWidget(label(title, "title"))
         column.addWidget(label("See how brain communities change before and after a drug.", "muted"))
+        column.addWidget(self._recovery)
         column.addLayout(choices)
         column.addWidget(card_of(label("Recent files", "heading"), self._no_recent, self.recent))
         column.addWidget(label("You can also drop a folder, a study table or a project on this window.", "muted"))
         QVBoxLayout(self).addWidget(middle, alignment=Qt.AlignmentFlag.AlignCenter)
+
+    def offer_recovery(self, kept_at: datetime | None) -> None:
+        self._recovery.setVisible(kept_at is not None)
+        if kept_at:
+            self._lost_at.setText(f"TGAL Studio ended with unsaved work. A copy was kept on {kept_at:%d %B at %H:%M}.")
 
     def showEvent(self, event: QShowEvent) -> None:
         self.recent.clear()

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QProgressBar, QPushButton, QSizePolicy, QStatusBar
 
 from tgal_engine.progress import Progress
 from tgal_gui.jobs import Job
-from tgal_gui.state import Change
+from tgal_gui.selection import Change
 from tgal_gui.widgets.text import label
 from tgal_gui.workflows import Workflows
 

@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout
 
 from tgal_engine.cleaning.signs import has_baseline
 from tgal_engine.scene.slices import overlay
-from tgal_gui.state import AppState, Change
+from tgal_gui.selection import Change
+from tgal_gui.state import AppState
 from tgal_gui.theme import current_theme
 from tgal_gui.views.card import Card
 from tgal_gui.widgets.plots import new_plot, restyle

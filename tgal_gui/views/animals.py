@@ -3,7 +3,8 @@
 from PySide6.QtWidgets import QFrame, QGridLayout, QPlainTextEdit
 
 from tgal_engine.export.results import describe
-from tgal_gui.state import AppState, Change
+from tgal_gui.selection import Change
+from tgal_gui.state import AppState
 from tgal_gui.views.card import Card
 from tgal_gui.widgets.tables import read_only_table, set_rows
 from tgal_gui.widgets.text import label
@@ -17,6 +18,8 @@ class AnimalsView(Card):
 
     def __init__(self, state: AppState) -> None:
         super().__init__(state, "Animals")
+
+    def build(self) -> None:
         self.table = read_only_table(HEADINGS)
         self.table.setAlternatingRowColors(True)
         self.notes = QPlainTextEdit(readOnly=True)

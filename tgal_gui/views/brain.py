@@ -1,20 +1,18 @@
-"""The regions in their community colours: in 3D where that is possible, else as a flat network."""
+"""The regions in 3D: solid or as nodes in a glass brain, whole or cut open."""
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QComboBox, QStackedWidget
+from PySide6.QtWidgets import QSlider
 
-from tgal_engine.palette import COLOURS, community_name
-from tgal_engine.scene.shot import Camera
-from tgal_gui.state import AppState, Change
+from tgal_engine.scene.shot import Camera, Cut
+from tgal_gui.selection import Change
+from tgal_gui.state import AppState
 from tgal_gui.views.brain_canvas import BrainCanvas
-from tgal_gui.views.card import Card
-from tgal_gui.views.network_canvas import NetworkCanvas
+from tgal_gui.views.panel_view import PanelView
+from tgal_gui.widgets.choices import Choices
 from tgal_gui.widgets.pictures import PICTURE_SCALE
-from tgal_gui.widgets.swatches import Legend
-from tgal_gui.widgets.text import label, show_hover
 
 ANGLES = {
     "Oblique": Camera(),
@@ -23,62 +21,65 @@ ANGLES = {
     "Left": Camera(90, 0),
     "Right": Camera(270, 0),
     "Front": Camera(0, 0),
-    "Network": None,
+    "Back": Camera(180, 0),
 }
+GLASS = "Glass"
+# For a cutaway: its axis, whether the low side stays, and a camera that looks at the cut.
+STYLES = {
+    "Solid": None,
+    GLASS: None,
+    "Cut the top": (2, True, Camera(62, 50)),
+    "Cut the left": (0, False, Camera(75, 15)),
+    "Cut the front": (1, True, Camera(30, 20)),
+}
+NO_ANATOMY = "There is no 3D view, since the study has no atlas image or region centres."
+NO_OPENGL = "There is no 3D view, since this computer has no OpenGL."
 
 
-class BrainView(Card):
-    follows = Change.SHOWN | Change.REGION
+class BrainView(PanelView):
+    unavailable = Signal()
 
     def __init__(self, state: AppState) -> None:
         super().__init__(state, "Brain")
-        self.solid, self.flat = BrainCanvas(), NetworkCanvas()
-        self.legend, self.remark = Legend(), label(role="muted", wrap=True)
-        self._has_opengl = True
-        self.angle = QComboBox()
-        self.angle.setToolTip("Drag the brain to turn it, scroll to zoom, and double-click to reset")
-        self.angle.addItems(list(ANGLES))
-        self.angle.textActivated.connect(self._choose_angle)
-        self.add_control(self.angle)
-        self._stack = QStackedWidget()
-        for canvas in (self.solid, self.flat):
-            self._stack.addWidget(canvas)
-            canvas.clicked.connect(state.set_region)
-            canvas.hovered.connect(self._name_region)
+        self.solid, self._has_opengl = BrainCanvas(), True
+        self.angle = Choices("Drag the brain to turn it, scroll to zoom, and double-click to reset", ANGLES)
+        self.style_choice = Choices("Solid regions, nodes and the strongest connections, or a cutaway", STYLES)
+        self.cut_at = QSlider(Qt.Orientation.Horizontal)
+        self.cut_at.setRange(5, 95)
+        self.cut_at.setValue(50)
+        self.cut_at.setToolTip("Where to cut")
+        self.cut_at.setAccessibleName("Where to cut")
+        self.cut_at.setFixedWidth(80)
+        self.angle.activated.connect(lambda: self._aim(ANGLES[self.angle.currentText()]))
+        self.style_choice.activated.connect(self._restyle)
+        self.cut_at.valueChanged.connect(lambda: self._aim(self.solid.camera))
+        self.add_toolbar(self.style_choice, self.angle, self.cut_at)
+        self.cut_at.hide()
         self.solid.unavailable.connect(self._lose_opengl)
-        self.body.addWidget(self._stack, 1)
-        self.body.addWidget(self.remark)
-        self.body.addWidget(self.legend)
+        self.set_canvas(self.solid)
 
     @property
     def in_3d(self) -> bool:
-        return self._stack.currentWidget() is self.solid
+        return bool(self.state.study and self.state.study.has_anatomy and self._has_opengl)
 
     def redraw(self, changes: Change) -> None:
-        state, study = self.state, self.state.study
+        study = self.state.study
         if study is None:
+            return
+        for widget in (self.angle, self.style_choice):
+            widget.setEnabled(self.in_3d)
+        self.legend.setVisible(self.in_3d)
+        if not self.in_3d:
+            self.solid.message = NO_OPENGL if study.has_anatomy else NO_ANATOMY
+            self.solid.update()
+            self.set_study_caption()
             return
         if Change.STUDY in changes:
             self.angle.setCurrentIndex(0)
-            if study.has_anatomy and self._has_opengl:
-                self.solid.load(study.volume, study.regions, state.colours())
-        can_be_3d = study.has_anatomy and self._has_opengl
-        self.angle.setVisible(can_be_3d)
-        if can_be_3d and ANGLES[self.angle.currentText()]:
-            self._stack.setCurrentWidget(self.solid)
-            self.solid.show_regions(state.colours(), state.region)
-            self.title.setText("Brain (schematic atlas)" if study.volume and study.volume.schematic else "Brain")
-        else:
-            self._stack.setCurrentWidget(self.flat)
-            self.flat.show_network(state.networks, state.matrix(), state.colours(), state.region)
-            self.title.setText("Network")
-        self.remark.setText(
-            "No 3D view: " + ("this computer has no OpenGL." if study.has_anatomy else "no atlas image or centres.")
-        )
-        self.remark.setVisible(not can_be_3d)
-        self.caption.setText(state.caption())
-        entries = [(COLOURS[c], str(c + 1)) for c in range(state.result.count)] if state.result else []
-        self.legend.set_entries([(None, "Community" if entries else "Train to colour the communities."), *entries])
+            self.solid.load(study.volume, study.regions)
+        self.solid.show_panels(*self.panels())
+        if study.volume and study.volume.schematic:
+            self.caption.setText(f"{self.caption.text()} · schematic atlas")
 
     def capture(self, captured: Callable[[QImage], None]) -> None:
         self.catch_up()
@@ -90,19 +91,18 @@ class BrainView(Card):
 
     def shut_down(self) -> None:
         self.solid.shut_down()
-        self.flat.shut_down()
 
-    def _choose_angle(self, name: str) -> None:
-        if camera := ANGLES[name]:
-            self.solid.set_camera(camera)
-        self.catch_up(Change.STEP)
+    def _restyle(self) -> None:
+        cutaway = STYLES[self.style_choice.currentText()]
+        self.solid.glass = self.style_choice.currentText() == GLASS
+        self.cut_at.setVisible(cutaway is not None)
+        self._aim(cutaway[2] if cutaway else self.solid.camera)
+
+    def _aim(self, camera: Camera) -> None:
+        cutaway = STYLES[self.style_choice.currentText()]
+        self.solid.move_camera(camera, Cut(cutaway[0], self.cut_at.value() / 100, cutaway[1]) if cutaway else None)
 
     def _lose_opengl(self) -> None:
         self._has_opengl = False
         self.catch_up(Change.STEP)
-
-    def _name_region(self, position: QPoint, row: int | None) -> None:
-        study, labels, text = self.state.study, self.state.labels, ""
-        if study and row is not None and row < len(study.regions):
-            text = study.regions[row].name + ("" if labels is None else f"\n{community_name(labels[row])}")
-        show_hover(self._stack, position, text)
+        self.unavailable.emit()

@@ -1,140 +1,144 @@
-"""The 3D atlas: frames come from the renderer's process, and are painted here."""
+"""The 3D atlas. Its shape comes from the renderer's process, and its colours are laid on here."""
 
 from collections.abc import Callable
 from concurrent.futures import Future
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QPoint, QPointF, QRectF, Qt, QTimer, QVariantAnimation, Signal
+from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent, QWheelEvent
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QApplication
 
 from tgal_engine.data.regions import Regions
 from tgal_engine.data.volume import LabelVolume
+from tgal_engine.scene.flat import strongest_overall
+from tgal_engine.scene.layers import Layer, Part, glass_table, solid_table
 from tgal_engine.scene.process import RendererProcess, RenderingUnavailable
-from tgal_engine.scene.shot import Camera, Shot
+from tgal_engine.scene.shot import Camera, Cut, Frame, Shot
 from tgal_engine.settings import AXIS_LETTERS
 from tgal_gui.jobs import Background
 from tgal_gui.theme import current_theme, rgb
+from tgal_gui.widgets.panel_canvas import Panel, PanelCanvas, Rows
 
 DEGREES_PER_PIXEL = 0.45
 ZOOM_PER_NOTCH = 1.15
-BLEND_MS = 350
 SETTLE_MS = 180  # once nothing has moved for this long, a supersampled frame replaces the quick one
 SUPERSAMPLING = 2
 MAX_FRAME_SIDE = 6000
-COMPASS_RADIUS = 24
+KEPT_LAYERS = 24
+OUTLINE = 1.5  # pixels
+COMPASS_RADIUS = 15
+WAITING = "Building the 3D atlas…"
 
 
-class BrainCanvas(QWidget):
-    clicked = Signal(object)  # a region's row, or None for the background
-    hovered = Signal(QPoint, object)
+class BrainCanvas(PanelCanvas):
+    """All panels share one camera, and so one rendering of the whole brain."""
+
     unavailable = Signal()
 
     def __init__(self) -> None:
         super().__init__()
-        self.setMouseTracking(True)
-        self.setMinimumSize(160, 140)
-        self.camera = Camera()
-        self.frame: QImage | None = None
-        self.settled = False  # whether the frame is the fine one for the present state
+        self.camera, self.glass, self.message = Camera(), False, WAITING
+        self.cut: Cut | None = None
+        self.shot: Shot | None = None  # of the layers in hand
+        self._layers: dict[Part, Layer] = {}
+        self._last_shown: dict[int, Layer] = {}  # stands in for a panel's regions until the next are rendered
+        self._frame: Frame | None = None
         self._renderer: RendererProcess | None = None
         self._background = Background(self)
-        self._frame_camera = self.camera
         self._atlas_number = 0  # answers about an earlier atlas are dropped
-        self._colours = self._from = self._to = np.empty((0, 3), np.uint8)
-        self._selected: int | None = None
-        self._drawing = self._outdated = self._picking = self._dragged = False
-        self._pressed_at = self._last_at = self._hover_at = QPoint()
-        self._settle = QTimer(self, singleShot=True, interval=SETTLE_MS)
-        self._settle.timeout.connect(lambda: self._draw(SUPERSAMPLING))
-        self._blend = QVariantAnimation(self)
-        self._blend.setKeyValues([(0.0, 0.0), (1.0, 1.0)])
-        self._blend.setDuration(BLEND_MS)
-        self._blend.valueChanged.connect(self._blended)
+        self._drawing = self._dragged = False
+        self._pressed_at = self._last_at = QPoint()
+        self._moving = QTimer(self, singleShot=True, interval=SETTLE_MS)
+        self._moving.timeout.connect(self._request)
+        self._for_picture: tuple[int, Callable[[], None]] | None = None
+        self._edges = lru_cache(KEPT_LAYERS)(lambda summary, step: strongest_overall(summary.matrix(step)))
 
-    def load(self, volume: LabelVolume | None, regions: Regions, colours: np.ndarray) -> None:
+    @property
+    def complete(self) -> bool:
+        """Whether everything that the panels need has been rendered, if only quickly."""
+        return self.shot is not None and self._layers.keys() >= set(self._parts())
+
+    @property
+    def settled(self) -> bool:
+        return self.complete and self.shot == self._wanted() and not self._moving.isActive() and self.share >= 1
+
+    def load(self, volume: LabelVolume | None, regions: Regions) -> None:
+        def loaded(frame: Frame) -> None:
+            self._frame = frame
+            self._request()
+
         renderer = self._renderer = self._renderer or RendererProcess()
         self._atlas_number += 1
-        self._blend.stop()
-        self.frame, self.camera, self._selected = None, Camera(), None
-        self._colours = self._to = colours
-        self._drawing = self._picking = False
-        self._ask(lambda: renderer.load(volume, regions), lambda _: None)
-        self.refresh()
-        self.update()
+        self.shot, self._frame, self.camera, self.message, self._drawing = None, None, Camera(), WAITING, False
+        self._layers, self._last_shown, self._for_picture = {}, {}, None
+        self._ask(lambda: renderer.load(volume, regions), loaded)
 
-    def show_regions(self, colours: np.ndarray, selected: int | None) -> None:
-        self._selected = selected
-        if not np.array_equal(colours, self._to):
-            self._blend.stop()
-            self._from, self._to = self._colours, colours
-            self._blend.start()
-        self.refresh()
+    def show_panels(self, panels: list[Panel], selected: Rows, moves: bool = False) -> None:
+        super().show_panels(panels, selected, moves)
+        self._request()
 
-    def set_camera(self, camera: Camera) -> None:
-        self.camera = camera
-        self.refresh()
-
-    def refresh(self) -> None:
-        """At most one frame is in the making, so a slow renderer skips frames and never lags behind."""
-        self.settled, self._outdated = False, True
-        self._settle.stop()
-        self._draw(1)
+    def move_camera(self, camera: Camera, cut: Cut | None) -> None:
+        self.camera, self.cut = camera, cut
+        self._moving.start()
+        self._request()
 
     def draw_for_picture(self, scale: int, drawn: Callable[[], None]) -> None:
-        self._blend.stop()
-        self._colours = self._to
-        self._render(self._shot(scale * SUPERSAMPLING), drawn)
+        self.finish_blend()
+        self._for_picture = scale, drawn
+        self._request()
 
     def shut_down(self) -> None:
-        self._blend.stop()
+        self.finish_blend()
         renderer, self._renderer = self._renderer, None
         if renderer:
             renderer.close()
         self._background.shut_down()
 
-    def _blended(self, share: float) -> None:
-        self._colours = np.rint(self._from * (1 - share) + self._to * share).astype(np.uint8)
-        self.refresh()
+    def _parts(self) -> list[Part]:
+        parts: list[Part] = [None]
+        for panel in () if self.glass else self.panels:
+            parts += [_shown_part(panel), panel.switched or None, self.selected or None]
+        return list(dict.fromkeys(parts))
 
-    def _shot(self, scale: float) -> Shot:
-        theme, scale = current_theme(), min(scale, MAX_FRAME_SIDE / max(self.width(), self.height()))
-        width, height = round(self.width() * scale), round(self.height() * scale)
-        return Shot(width, height, self.camera, self._colours, rgb(theme.card), self._selected, rgb(theme.ink))
+    def _wanted(self) -> Shot:
+        cell, moving = self.cells()[0], self._moving.isActive() and not self._for_picture
+        scale = (
+            SUPERSAMPLING * self._for_picture[0] if self._for_picture else max(SUPERSAMPLING, self.devicePixelRatioF())
+        )
+        scale = min(1 if moving else scale, MAX_FRAME_SIDE / max(cell.width(), cell.height()))
+        size = (max(round(side * scale), 1) for side in (cell.width(), cell.height()))
+        cut = None if self.glass else self.cut
+        return Shot(next(size), next(size), self.camera, cut, max(int(OUTLINE * scale), 1), moving)
 
-    def _draw(self, samples: int) -> None:
-        if self._drawing or self._renderer is None:
+    def _request(self) -> None:
+        """At most one frame is in the making, so a slow renderer skips frames and never lags behind."""
+        renderer, shot, parts = self._renderer, self._wanted(), self._parts()
+        if self._drawing or renderer is None or self._frame is None or not self.panels:
+            return
+        missing = [part for part in parts if shot != self.shot or part not in self._layers]
+        if not missing:
+            if self._for_picture:
+                drawn, self._for_picture = self._for_picture[1], None
+                drawn()
+                self._request()
             return
 
-        def drawn() -> None:
-            self._drawing = False
-            if self._outdated:
-                self._draw(1)
-            elif samples == 1:
-                self._settle.start()
-            else:
-                self.settled = True
-
-        self._drawing, self._outdated = True, False
-        self._render(self._shot(samples * self.devicePixelRatioF() if samples > 1 else 1), drawn)
-
-    def _render(self, shot: Shot, drawn: Callable[[], None]) -> None:
-        renderer = self._renderer
-        assert renderer is not None
-
-        def render() -> QImage:
-            pixels = renderer.render(shot)
-            image = QImage(pixels.data, shot.width, shot.height, 3 * shot.width, QImage.Format.Format_RGB888)
-            return image.convertToFormat(QImage.Format.Format_RGB32)
-
-        def show(frame: QImage) -> None:
-            self.frame, self._frame_camera = frame, shot.camera
+        def rendered(layers: list[Layer]) -> None:
+            if shot != self.shot:
+                self._layers, self._last_shown = {}, {}
+            elif len(self._layers) > KEPT_LAYERS:
+                self._layers = {part: layer for part, layer in self._layers.items() if part in parts}
+            self._layers |= zip(missing, layers, strict=True)
+            self.shot, self.message, self._drawing = shot, "", False
             self.update()
-            drawn()
+            self._request()
 
-        self._ask(render, show)
+        self._drawing = True
+        self._ask(lambda: renderer.render(shot, missing), rendered)
 
-    def _ask(self, work: Callable[[], object], answer: Callable[..., None]) -> None:
+    def _ask(self, work: Callable[[], object], answer: Callable[[Any], None]) -> None:
         number = self._atlas_number
 
         def answered(future: Future[object]) -> None:
@@ -146,68 +150,64 @@ class BrainCanvas(QWidget):
                 self._atlas_number += 1
                 if self._renderer:
                     self._renderer.close()
-                self._renderer = self.frame = None
+                self._renderer = self.shot = None
                 self.unavailable.emit()
 
         self._background.call(work, answered)
 
-    def _pick(self, position: QPoint, picked: Callable[[int | None], None]) -> None:
-        if (renderer := self._renderer) and self.frame:
-            shot = self._shot(1)
-            self._ask(lambda: renderer.pick(shot, position.x(), position.y()), picked)
+    def _centres(self, area: QRect) -> np.ndarray:
+        assert self._frame is not None
+        assert self.shot is not None
+        stretch = area.width() / self.shot.width, area.height() / self.shot.height, 1
+        return self._frame.project(self.shot, self._frame.centres) * stretch
 
-    def _hover(self, position: QPoint) -> None:
-        def picked(row: int | None) -> None:
-            self._picking = False
-            self.hovered.emit(position, row)
-            if self._hover_at != position:
-                self._hover(self._hover_at)
+    def region_at(self, place: int, x: float, y: float) -> int | None:
+        area, panel = self.cells()[0], self.panels[place]
+        if self.shot is None:
+            return None
+        if self.glass:
+            return self.node_at(place, self._centres(area), x, y)
+        x, y = x * self.shot.width / area.width(), y * self.shot.height / area.height()
+        parts = (*filter(None, (self.selected, panel.switched)), _shown_part(panel))
+        rows = (self._layers[part].row_at(x, y) for part in parts if part in self._layers)
+        return next((row for row in rows if row is not None), None)
 
-        self._hover_at = position
-        if self.frame and not self._picking:
-            self._picking = True
-            self._pick(position, picked)
+    def paint_panel(self, painter: QPainter, place: int, area: QRect) -> None:
+        theme, panel, colours, shot = current_theme(), self.panels[place], self.colours_of(place), self.shot
+        if shot is None:
+            return
 
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._pressed_at = self._last_at = event.position().toPoint()
-        self._dragged = False
+        def draw(layer: Layer, table: np.ndarray) -> None:
+            pixels = layer.painted(table)
+            height, width = pixels.shape
+            image = QImage(pixels.data, width, height, 4 * width, QImage.Format.Format_ARGB32_Premultiplied)
+            x, y = area.width() / shot.width, area.height() / shot.height
+            painter.drawImage(QRectF(layer.left * x, layer.top * y, width * x, height * y), image)
 
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        position = event.position().toPoint()
-        if not event.buttons():
-            self._hover(position)
-        elif self._dragged or (position - self._pressed_at).manhattanLength() > QApplication.startDragDistance() / 2:
-            moved, self._last_at, self._dragged = position - self._last_at, position, True
-            self.set_camera(self.camera.turned(-moved.x() * DEGREES_PER_PIXEL, moved.y() * DEGREES_PER_PIXEL))
-
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if not self._dragged and event.button() == Qt.MouseButton.LeftButton:
-            self._pick(event.position().toPoint(), self.clicked.emit)
-
-    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        self._dragged = True  # the release that follows is not a click
-        self.set_camera(Camera())
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        self.set_camera(self.camera.zoomed(ZOOM_PER_NOTCH ** (event.angleDelta().y() / 120)))
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self.refresh()
+        if self.glass or panel.shown is not None:
+            draw(self._layers[None], glass_table(len(colours), rgb(theme.muted)))
+        if self.glass:
+            edges = self._edges(panel.summary, panel.step) if panel.summary else np.empty((0, 2), int)
+            self.paint_nodes(painter, place, area, self._centres(area), edges)
+            return
+        if shown := self._layers.get(_shown_part(panel)) or self._last_shown.get(place):
+            self._last_shown[place] = shown
+            draw(shown, solid_table(colours))
+        # These are drawn in front, so that deep regions show.
+        for part, outline in ((panel.switched, theme.ink), (self.selected, theme.selection)):
+            if part and part in self._layers:
+                draw(self._layers[part], solid_table(colours, rgb(outline)))
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
-            if self.frame is None:
-                painter.setPen(QColor(current_theme().muted))
-                painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, "Building the 3D atlas…")
-            else:
-                painter.drawImage(self.rect(), self.frame)
-                self._paint_compass(painter)
+        super().paintEvent(event)
+        if self.shot and not self.message:
+            with QPainter(self) as painter:
+                self._paint_compass(painter, self.shot.camera)
 
-    def _paint_compass(self, painter: QPainter) -> None:
-        theme, reach = current_theme(), COMPASS_RADIUS + 9
-        centre = QPointF(reach + 8, self.height() - reach - 8)
-        right, up, _ = self._frame_camera.basis()
+    def _paint_compass(self, painter: QPainter, camera: Camera) -> None:
+        theme, reach = current_theme(), COMPASS_RADIUS + 14
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        centre, (right, up, _) = QPointF(reach, self.height() - reach), camera.basis()
         for axis, letters in enumerate(AXIS_LETTERS):
             direction, length = QPointF(right[axis], -up[axis]), float(np.hypot(right[axis], up[axis]))
             if length < 0.3:  # it points at the viewer
@@ -216,5 +216,37 @@ class BrainCanvas(QWidget):
             painter.drawLine(centre - direction * COMPASS_RADIUS, centre + direction * COMPASS_RADIUS)
             painter.setPen(QColor(theme.ink))
             for sign, letter in zip((-1, 1), letters, strict=True):
-                end = centre + direction * sign * (COMPASS_RADIUS + 9 / length)
+                end = centre + direction * sign * (COMPASS_RADIUS + 7) / length
                 painter.drawText(QRectF(end.x() - 10, end.y() - 10, 20, 20), Qt.AlignmentFlag.AlignCenter, letter)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._pressed_at = self._last_at = event.position().toPoint()
+        self._dragged = False
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        position = event.position().toPoint()
+        if not event.buttons():
+            super().mouseMoveEvent(event)
+        elif self._dragged or (position - self._pressed_at).manhattanLength() > QApplication.startDragDistance() / 2:
+            moved, self._last_at, self._dragged = position - self._last_at, position, True
+            self.move_camera(
+                self.camera.turned(-moved.x() * DEGREES_PER_PIXEL, moved.y() * DEGREES_PER_PIXEL), self.cut
+            )
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if not self._dragged:
+            super().mouseReleaseEvent(event)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self._dragged = True  # the release that follows is not a click
+        self.move_camera(Camera(), self.cut)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self.move_camera(self.camera.zoomed(ZOOM_PER_NOTCH ** (event.angleDelta().y() / 120)), self.cut)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.move_camera(self.camera, self.cut)
+
+
+def _shown_part(panel: Panel) -> Part:
+    return None if panel.shown is None else tuple(panel.visible.tolist())

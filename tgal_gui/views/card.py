@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QSize, Signal
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QHBoxLayout, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QToolButton, QVBoxLayout, QWidget
 
 from tgal_gui.follower import Follower
 from tgal_gui.state import AppState
+from tgal_gui.widgets.layouts import scrolling
 from tgal_gui.widgets.pictures import PICTURE_SCALE, picture_of
 from tgal_gui.widgets.text import label
 
@@ -24,22 +25,46 @@ class Card(Follower):
         self.save_button.setToolTip("Save this view as a picture")
         self.save_button.clicked.connect(self.save_requested)
         self._controls: list[QWidget] = []
+        self._fixed = 0  # the controls that stay at the right end
         self._header = QHBoxLayout()
         self._header.addWidget(self.title, 1)
         self.add_control(self.save_button)
+        self._fixed = 1
         self.body = QVBoxLayout(self)
-        self.body.setContentsMargins(10, 6, 8, 8)
+        self.body.setContentsMargins(10, 4, 8, 6)
         self.body.setSpacing(2)
         self.body.addLayout(self._header)
         self.body.addWidget(self.caption)
 
     def add_control(self, control: QWidget) -> None:
         """Controls stand beside the title, and are left out of pictures."""
-        policy = control.sizePolicy()
-        policy.setRetainSizeWhenHidden(True)
-        control.setSizePolicy(policy)
-        self._controls.append(control)
-        self._header.insertWidget(1, control)
+        self._controls.append(_keeping_its_room(control))
+        self._header.insertWidget(self._header.count() - self._fixed, control)
+
+    def put_in_tab(self) -> QToolButton:
+        """Its tab names it, so the caption takes the title's place. Returns the button that asks for more room."""
+        self.title.hide()
+        self.body.removeWidget(self.caption)
+        self._header.insertWidget(1, self.caption, 1)
+        self._enlarge = QToolButton(autoRaise=True)
+        self.show_enlarged(False)
+        self.add_control(self._enlarge)
+        self._fixed = 2
+        return self._enlarge
+
+    def show_enlarged(self, enlarged: bool) -> None:
+        self._enlarge.setText("Shrink" if enlarged else "Enlarge")
+
+    def add_toolbar(self, *controls: QWidget) -> None:
+        """A row of controls under the caption, for a view too narrow to have them beside it."""
+        bar = QWidget()
+        row = QHBoxLayout(bar)
+        row.setContentsMargins(0, 0, 0, 0)
+        for control in controls:
+            row.addWidget(control)
+        row.addStretch()
+        self._controls.append(_keeping_its_room(bar))
+        self.body.addWidget(bar)
 
     def set_study_caption(self, text: str = "") -> None:
         """For a view of the whole study, which shows no one animal or step."""
@@ -57,6 +82,52 @@ class Card(Follower):
         for control in shown:
             control.show()
         captured(image)
+
+
+class Inspector(Card):
+    """A card of sections under small headings, which scroll where they do not fit."""
+
+    def __init__(self, state: AppState, name: str) -> None:
+        super().__init__(state, name)
+        self._content, self._headings = QWidget(), dict[QWidget, QLabel]()
+        self._sections = QVBoxLayout(self._content)
+        self._sections.setContentsMargins(0, 0, 2, 0)
+        self._sections.setSpacing(2)
+        self._sections.addStretch()
+        self._scroll = scrolling(self._content)
+        self.body.addWidget(self._scroll, 1)
+
+    def add_section(self, heading: str, widget: QWidget) -> None:
+        self._headings[widget] = label(heading, "muted")
+        self._headings[widget].setContentsMargins(0, 6, 0, 0)
+        for part in (self._headings[widget], widget):
+            self._sections.insertWidget(self._sections.count() - 1, part)
+
+    def set_heading(self, widget: QWidget, heading: str) -> None:
+        self._headings[widget].setText(heading)
+        self._headings[widget].show()
+
+    def show_sections(self, shown: Sequence[QWidget]) -> None:
+        for widget, heading in self._headings.items():
+            widget.setVisible(widget in shown)
+            heading.setVisible(widget in shown and bool(heading.text()))
+
+    def capture(self, captured: Callable[[QImage], None]) -> None:
+        """At its full height, with nothing scrolled away."""
+        self.catch_up()
+        size, pictures = self.size(), list[QImage]()
+        self.resize(size + QSize(0, self._scroll.verticalScrollBar().maximum()))
+        super().capture(pictures.append)
+        self.resize(size)
+        captured(pictures[0])
+
+
+def _keeping_its_room(control: QWidget) -> QWidget:
+    """So that the view keeps its size while the control is hidden for a picture."""
+    policy = control.sizePolicy()
+    policy.setRetainSizeWhenHidden(True)
+    control.setSizePolicy(policy)
+    return control
 
 
 def picture_with_cards(widget: QWidget, cards: Sequence[Card]) -> QImage:

@@ -3,7 +3,8 @@
 import pyqtgraph
 
 from tgal_engine.communities.template import best_count
-from tgal_gui.state import AppState, Change
+from tgal_gui.selection import Change
+from tgal_gui.state import AppState
 from tgal_gui.theme import current_theme
 from tgal_gui.views.card import Card
 from tgal_gui.widgets.plots import new_plot, restyle
@@ -19,6 +20,8 @@ class CountView(Card):
 
     def __init__(self, state: AppState) -> None:
         super().__init__(state, "Number of communities")
+
+    def build(self) -> None:
         self.curve, self.chosen = (
             pyqtgraph.PlotCurveItem(antialias=True),
             pyqtgraph.ScatterPlotItem(size=9, pen=None, useCache=False),
@@ -27,8 +30,9 @@ class CountView(Card):
         self._plot.addItem(self.curve)
         self._plot.addItem(self.chosen)
         self._plot.setMouseEnabled(False, False)
-        self._plot.getAxis("left").setWidth(46)
-        self._plot.setLabel("left", "r")
+        self._plot.getAxis("left").setWidth(52)
+        self._plot.setLabel("left", "Held-out fit (r)")
+        self._plot.setLabel("bottom", "Communities")
         self._plot.getPlotItem().layout.setContentsMargins(0, 7, 8, 0)
         self.setToolTip(EXPLANATION)
         self.body.addWidget(self._plot, 1)

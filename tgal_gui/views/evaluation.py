@@ -5,7 +5,8 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QPlainTextEdit, QTabBar
 
 from tgal_engine.data.evaluation import CLASS_SCORES, SECTIONS, Evaluation
 from tgal_engine.export.evaluation import CLASSIFICATION, class_table, explain, score_table
-from tgal_gui.state import AppState, Change
+from tgal_gui.selection import Change
+from tgal_gui.state import AppState
 from tgal_gui.views.card import Card
 from tgal_gui.views.evaluation_plots import draw_roc, draw_scores, draw_steps
 from tgal_gui.widgets.plots import new_plot, restyle

@@ -9,7 +9,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout
 
 from tgal_engine.settings import METHODS
-from tgal_gui.state import AppState, Change
+from tgal_gui.selection import Change
+from tgal_gui.state import AppState
 from tgal_gui.theme import current_theme
 from tgal_gui.views.card import Card
 from tgal_gui.widgets.plots import new_plot, restyle
@@ -33,7 +34,8 @@ class LossView(Card):
 
     def __init__(self, state: AppState) -> None:
         super().__init__(state, "Training loss")
-        self.title.setText("Training loss by epoch")
+
+    def build(self) -> None:
         self.curves = {term: pyqtgraph.PlotCurveItem(antialias=True) for term in TERMS}
         self._plots = {term: new_plot() for term in TERMS}
         self._names = {term: label(term.capitalize(), wrap=True) for term in TERMS}
@@ -74,7 +76,7 @@ class LossView(Card):
             status = f"epoch {len(live)} of {epochs}" if live else "getting ready"
         elif result:
             history, epochs = result.losses, result.settings.epochs
-            status = f"{epochs} epochs on {result.device}, seed {result.settings.seed}"
+            status = f"Each term of the loss over {epochs} epochs on {result.device}, seed {result.settings.seed}"
             if result.settings.method != "tgal":
                 status = f"{METHODS[result.settings.method]}{f', {status}' if history else ' has no training.'}"
         if Change.THEME in changes:

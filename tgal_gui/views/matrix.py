@@ -1,5 +1,6 @@
-"""The connectivity matrix, sorted by community or by anatomy."""
+"""A matrix of regions by regions: one step, its difference from another step or group, or allegiance."""
 
+from functools import lru_cache
 from itertools import groupby
 from typing import Any
 
@@ -7,23 +8,27 @@ import numpy as np
 import pyqtgraph
 from PySide6.QtCore import QPointF, QRectF, Qt, QTimer
 from PySide6.QtGui import QPainterPath
-from PySide6.QtWidgets import QComboBox, QGraphicsPathItem
+from PySide6.QtWidgets import QGraphicsPathItem
 
 from tgal_engine.data.project import Networks
-from tgal_engine.settings import MEASURES
-from tgal_gui.state import AppState, Change
+from tgal_gui.colouring import region_colours
+from tgal_gui.selection import Change, Scope
+from tgal_gui.state import AppState
 from tgal_gui.theme import current_theme
 from tgal_gui.views.card import Card
+from tgal_gui.widgets.choices import Choices
 from tgal_gui.widgets.plots import new_plot, restyle
 from tgal_gui.widgets.text import show_hover
 
 BY_COMMUNITY, BY_ANATOMY = "By community", "By anatomy"
+ALLEGIANCE = "allegiance"
 STRIP = 0.03  # the width of the community colours along the edges, as a share of the matrix's
 NAME_WIDTH = 96
 SAMPLED_VALUES = 20_000
 UNSIGNED_COLOURS, SIGNED_COLOURS = (pyqtgraph.colormap.get(name) for name in ("viridis", "CET-D1"))
 
 
+@lru_cache(1)
 def colour_range(networks: Networks) -> tuple[float, float]:
     """One scale for every animal and step, so that a change of colour is a change of value."""
     rng, (subjects, steps, regions, _) = np.random.default_rng(0), networks.matrices.shape
@@ -34,15 +39,16 @@ def colour_range(networks: Networks) -> tuple[float, float]:
 
 
 class MatrixView(Card):
-    follows = Change.SHOWN | Change.REGION
+    follows = Change.SHOWN | Change.REGION | Change.PAIR
 
     def __init__(self, state: AppState) -> None:
         super().__init__(state, "Connectivity")
-        self.sorting = QComboBox()
-        self.sorting.setToolTip("The order of the rows. Scroll on the matrix to zoom, and double-click to reset")
-        self.sorting.addItems([BY_COMMUNITY, BY_ANATOMY])
+        self.content = Choices("One step, a difference, or how often two regions share a community", characters=13)
+        self.content.activated.connect(lambda: self.catch_up(Change.SCOPE))
+        zooming = "Scroll on the matrix to zoom, and double-click to reset"
+        self.sorting = Choices(f"The order of the rows. {zooming}", (BY_COMMUNITY, BY_ANATOMY))
         self.sorting.activated.connect(lambda: self.catch_up(Change.STEP))
-        self.add_control(self.sorting)
+        self.add_toolbar(self.content, self.sorting)
         self.order = np.empty(0, int)  # the region's row at each place along an axis
         self._values = np.empty((0, 0))
         self._blocks: list[tuple[str, int, int]] = []
@@ -73,7 +79,7 @@ class MatrixView(Card):
         state = self.state
         if Change.THEME in changes:
             restyle(self.plot, 1, self._bar.axis, self._bar.getAxis("left"))
-            self.plot.getAxis("left").setPen(None)
+            self.plot.getAxis("left").setPen(current_theme().card)
         self.plot.getPlotItem().setVisible(state.networks is not None)
         if state.networks is None:
             self.order = np.empty(0, int)
@@ -83,26 +89,54 @@ class MatrixView(Card):
         if Change.RESULT in changes or Change.STUDY in changes:
             self.sorting.setCurrentText(BY_COMMUNITY if state.result else BY_ANATOMY)
             self.sorting.setEnabled(state.result is not None)
-        if changes & Change.SHOWN:
+        if changes & Change.STORY:
+            self._offer_contents()
+        if changes & (Change.SHOWN | Change.THEME):
             self._draw_matrix()
-        if Change.NETWORKS in changes:
+        if changes & (Change.STORY | Change.THEME):
             self._set_scale(state.networks)
+        if Change.NETWORKS in changes:
             self._show_whole()
         self._mark_selection()
         self.set_line_scale(self.devicePixelRatioF())
-        self.caption.setText(state.caption())
+        allegiance, plain = self.content.value == ALLEGIANCE, self.content.value is None
+        self.caption.setText(
+            state.caption(step=not allegiance) + f" · {self.content.currentText().lower()}" * (not plain)
+        )
+
+    def _offer_contents(self) -> None:
+        state = self.state
+        others = [scope for scope in dict.fromkeys([*state.groups, state.look.beside]) if isinstance(scope, Scope)]
+        entries: list[tuple[str, object]] = [("This step", None), *[("Allegiance", ALLEGIANCE)] * bool(state.result)]
+        entries += [(f"Minus {scope.name}", scope) for scope in others if scope != state.scope]
+        entries += [(f"Minus step {step + 1}", step) for step in range(state.steps if state.steps > 1 else 0)]
+        self.content.offer(entries, self.content.value)
+
+    def _matrix_at(self, step: int) -> np.ndarray:
+        summary, content = self.state.summary, self.content.value
+        assert summary is not None
+        if content is None or content == ALLEGIANCE:
+            return summary.allegiance if content else summary.matrix(step)
+        other = self.state.summary_of(content).matrix(step) if isinstance(content, Scope) else summary.matrix(content)
+        return summary.matrix(step) - other
 
     def set_line_scale(self, scale: float) -> None:
         self._outlines.setPen(pyqtgraph.mkPen("#202830" if self._bar.levels()[0] < 0 else "#ffffff", width=scale))
-        self._cross.setPen(pyqtgraph.mkPen("#ff4f9a", width=scale))
+        self._cross.setPen(pyqtgraph.mkPen(current_theme().selection, width=scale))
 
     def _set_scale(self, networks: Networks) -> None:
-        low, high = colour_range(networks)
+        content, floor = self.content.value, f" (noise: {networks.noise_floor:.2f})" if networks.noise_floor else ""
+        if content is None:
+            (low, high), title = colour_range(networks), networks.measure_title + floor
+        elif content == ALLEGIANCE:
+            low, high, title = 0, 1, "Share of steps together"
+        else:
+            sampled = [self._matrix_at(step)[::3, 1::3] for step in range(0, networks.steps, networks.steps // 12 + 1)]
+            high = float(np.quantile(np.abs(np.nan_to_num(sampled)), 0.999)) or 1
+            low, title = -high, f"Difference in {networks.measure_title.lower()}"
         self._bar.setColorMap(SIGNED_COLOURS if low < 0 else UNSIGNED_COLOURS)
         self._bar.setLevels((low, high))
-        measure = MEASURES[networks.settings.measure] if networks.layouts else "Connectivity"
-        floor = f" (noise: {networks.noise_floor:.2f})" if networks.noise_floor else ""
-        self._bar.getAxis("left").setLabel(measure + floor, color=current_theme().muted)
+        self._bar.getAxis("left").setLabel(title, color=current_theme().muted)
 
     def _show_whole(self) -> None:
         size = len(self.order)
@@ -111,19 +145,18 @@ class MatrixView(Card):
         )
 
     def _draw_matrix(self) -> None:
-        study, labels, matrix = self.state.study, self.state.labels, self.state.matrix()
+        study, labels, matrix = self.state.study, self.state.labels, self._matrix_at(self.state.step)
         assert study is not None
-        assert matrix is not None
         order, size = study.regions.anatomical_order(), len(matrix)
         if labels is not None and self.sorting.currentText() == BY_COMMUNITY:
             order = order[np.argsort(labels[order], kind="stable")]
             titles = [str(label + 1) for label in labels[order]]
         else:
             titles = [study.regions[row].system for row in order]
-        self.order, self._values = order, matrix[np.ix_(order, order)]
+        self.order, self._values = order, matrix[order][:, order]
         self.image.setImage(self._values, autoLevels=False)
 
-        colours, width = self.state.colours()[order], STRIP * size
+        colours, width = region_colours(self.state)[order], STRIP * size
         self._left.setImage(colours[:, None], levels=(0, 255), rect=(-1.3 * width, 0, width, size))
         self._bottom.setImage(colours[None], levels=(0, 255), rect=(0, size + 0.3 * width, size, width))
         for strip in (self._left, self._bottom):
@@ -165,9 +198,13 @@ class MatrixView(Card):
 
     def _mark_selection(self) -> None:
         cross, size = QPainterPath(), len(self.order)
-        for place in np.flatnonzero(self.order == self.state.region).tolist():
-            cross.addRect(0, place, size, 1)
-            cross.addRect(place, 0, 1, size)
+        for place in np.flatnonzero(np.isin(self.order, self.state.selected)).tolist():
+            reach = size if len(self.state.selected) == 1 else 0  # many crosses would hide the matrix
+            cross.addRect(-1.3 * STRIP * size, place, 1.3 * STRIP * size + reach, 1)
+            cross.addRect(place, size - reach, 1, reach + 1.3 * STRIP * size)
+        if self.state.pair:
+            row, column = (int(np.flatnonzero(self.order == own)[0]) for own in self.state.pair)
+            cross.addEllipse(QPointF(column + 0.5, row + 0.5), *[max(0.02 * size, 0.8)] * 2)
         self._cross.setPath(cross)
 
     def _cell_at(self, position: QPointF) -> tuple[int, int] | None:
@@ -189,4 +226,6 @@ class MatrixView(Card):
         if event.double():
             self._show_whole()
         elif cell := self._cell_at(event.scenePos()):
-            self.state.set_region(int(self.order[cell[0]]))
+            first, second = self.order[list(cell)].tolist()
+            self.state.set_region(first)
+            self.state.set_pair(None if first == second else (first, second))

@@ -6,7 +6,8 @@ import numpy as np
 import pyqtgraph
 
 from tgal_engine.quality.networks import SPECIFIC, THRESHOLD
-from tgal_gui.state import AppState, Change
+from tgal_gui.selection import Change
+from tgal_gui.state import AppState
 from tgal_gui.theme import current_theme
 from tgal_gui.views.card import Card
 from tgal_gui.widgets.plots import new_plot, restyle

@@ -13,7 +13,7 @@ from tgal_engine.errors import TgalError
 from tgal_engine.quality.assessment import Quality, assess_quality
 from tgal_engine.wording import count_of
 from tgal_gui.jobs import Background
-from tgal_gui.state import Change
+from tgal_gui.selection import Change
 from tgal_gui.theme import current_theme
 from tgal_gui.views.card import Card
 from tgal_gui.widgets.tables import SortedItem, read_only_table

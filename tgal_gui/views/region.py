@@ -1,55 +1,167 @@
-"""The selected region's community at each step."""
+"""One region's story: its communities in each group and animal, its signal, its partners and its role."""
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHeaderView, QTableWidgetItem
+from PySide6.QtWidgets import QHeaderView
 
-from tgal_engine.palette import COLOURS, community_name
-from tgal_gui.state import AppState, Change
-from tgal_gui.views.card import Card
-from tgal_gui.widgets.swatches import dot
-from tgal_gui.widgets.tables import read_only_table
+from tgal_engine.dynamics.measures import role_of
+from tgal_engine.dynamics.signals import signal_over_steps
+from tgal_engine.dynamics.summary import REGIONAL, Summary
+from tgal_gui.colouring import community_colours, region_colours
+from tgal_gui.selection import Change, Scope
+from tgal_gui.state import AppState
+from tgal_gui.theme import current_theme
+from tgal_gui.views.card import Inspector
+from tgal_gui.widgets.lines import Curve, Lines
+from tgal_gui.widgets.raster import Raster
+from tgal_gui.widgets.swatches import dot_of
+from tgal_gui.widgets.tables import read_only_table, set_rows
+from tgal_gui.widgets.text import label
 
-HEADINGS = ("Step", "Community", "Probability")
+PARTNERS = 5
+TOLD_MOVES = 3
+NAME_WIDTH = 62
+MAX_ANIMALS_HEIGHT = 150
+MAX_GROUPS = 6
 
 
-class RegionView(Card):
+class RegionView(Inspector):
     follows = Change.SHOWN | Change.REGION
 
     def __init__(self, state: AppState) -> None:
         super().__init__(state, "Region")
-        self.table = read_only_table(HEADINGS)
-        self.table.setToolTip("<p>For a group, the likeliest community and its mean probability over the animals.</p>")
-        self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        self.table.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.table.setAutoScroll(False)
-        self.table.cellClicked.connect(state.set_step)
-        self.body.addWidget(self.table, 1)
+        self.rows: list[Scope] = []  # of the groups' raster
+        self._animals: list[Scope] = []
+        self._partners: list[int] = []
+
+    def build(self) -> None:
+        self.sentence, self.measures = label(wrap=True), label(wrap=True)
+        self.groups = Raster(lambda row, step: self._describe(self.rows[row], step))
+        self.animals = Raster(lambda row, step: self._describe(self._animals[row], step))
+        self.groups.clicked.connect(lambda row, step: self._choose(self.rows[row], step))
+        self.animals.clicked.connect(lambda row, step: self._choose(self._animals[row], step))
+        self.signal, self.partners = Lines(), read_only_table(("Region", "Value"))
+        self.signal.setFixedHeight(84)
+        self.signal.clicked.connect(self.state.set_step)
+        self.groups.left_margin = self.animals.left_margin = self.signal.left_margin = NAME_WIDTH
+        header = self.partners.horizontalHeader()
+        header.hide()
+        header.setStretchLastSection(False)
+        header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.partners.setColumnWidth(1, 44)
+        self.partners.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.partners.setFixedHeight(PARTNERS * self.partners.verticalHeader().defaultSectionSize() + 2)
+        self.partners.cellClicked.connect(lambda place: self.state.set_region(self._partners[place]))
+        self.add_section("", self.sentence)
+        self.add_section("Community and probability", self.groups)
+        self.add_section("In each animal (paler is less sure)", self.animals)
+        self.add_section("", self.signal)
+        self.add_section("", self.partners)
+        self.add_section("Measures", self.measures)
 
     def redraw(self, changes: Change) -> None:
-        state, row = self.state, self.state.region
-        self.table.setRowCount(0 if row is None or state.consensus is None else state.steps)
-        self.table.horizontalHeader().setVisible(self.table.rowCount() > 0)
+        state, row, summary = self.state, self.state.region, self.state.summary
         self.save_button.setEnabled(row is not None)
         if row is None or state.study is None:
             self.title.setText("Region")
-            self.caption.setText(
-                "Click a region in the brain, the matrix or the list to see its community at each step."
-            )
+            self.caption.setText("Click a region in any view, or search for it below, to read its story.")
+            self.show_sections([])
             return
-        region = state.study.regions[row]
+        region, story = state.study.regions[row], state.story
         self.title.setText(region.name)
-        lines = [" · ".join(filter(None, [f"Region {region.id}", region.system])), state.caption(step=False)]
-        if state.consensus and state.result and state.scope:
-            inferred = np.all(state.result.inferred[list(state.scope.subjects), :, row], axis=0).tolist()
-            for step, (label, chance) in enumerate(zip(*(part[:, row] for part in state.consensus), strict=True)):
-                community = QTableWidgetItem(dot(COLOURS[label]), str(label + 1))
-                community.setToolTip(community_name(label))
-                self.table.setItem(step, 0, QTableWidgetItem(f"{step + 1} {state.phase(step)}".strip()))
-                self.table.setItem(step, 1, community)
-                self.table.setItem(step, 2, QTableWidgetItem(f"{chance:.2f}{' *' * inferred[step]}"))
-            self.table.selectRow(state.step)
-            lines.append("* inferred: the region had no data" * any(inferred))
-        else:
-            lines.append("Train to see its community at each step.")
-        self.caption.setText("\n".join(filter(None, lines)))
+        self.caption.setText(
+            "\n".join([" · ".join(filter(None, [f"Region {region.id}", region.system])), state.caption(step=False)])
+        )
+        shown = [self.sentence, self.groups, self.measures] * bool(story) + [self.partners] * bool(summary)
+        shown += [self.animals] * bool(story and len(state.scopes) > 1) + [self.signal] * bool(
+            summary and state.study.has_signals
+        )
+        self.show_sections(shown)
+        for canvas in (self.groups, self.animals, self.signal):
+            canvas.set_time(state.steps, state.step, state.before)
+        if changes & ~Change.STEP:
+            if story:
+                self._show_communities(row, story)
+            if self.signal in shown and state.project and summary:
+                values, unit = signal_over_steps(state.project, summary.subjects, row)
+                self.signal.show_curves([Curve(values, current_theme().ink, 1)])
+                self.set_heading(self.signal, f"{'Mean signal' if len(summary.subjects) > 1 else 'Signal'} ({unit})")
+        if summary:
+            self._show_partners(row, summary)
+        if story:
+            z, spread = (own[row] for own in story.roles(state.step))
+            figures = {name: story.regional(name, state.step)[row] for name in ("flexibility", "change")}
+            lines = [f"{REGIONAL[name].title} {value:.2f}" for name, value in figures.items() if np.isfinite(value)]
+            lines.append(f"Role at step {state.step + 1}: {role_of(z, spread)}")
+            self.measures.setText("\n".join([*lines, f"Within z {z:.1f}, participation {spread:.2f}"]))
+
+    def _show_communities(self, row: int, story: Summary) -> None:
+        state, colours, result = self.state, community_colours(self.state), story.result
+        assert state.scope is not None
+        self.rows = list(dict.fromkeys([*state.groups[:MAX_GROUPS], state.scope]))
+        chances = np.array(
+            [result.probabilities[list(scope.subjects), :, row].mean(0)[:, : result.count] for scope in self.rows]
+        )
+        labels, certainty = chances.argmax(-1), chances.max(-1)
+        texts = [
+            [
+                f"{label + 1}\n{chance:.2f}".replace("\n0.", "\n.").replace("\n1.00", "\n1.0")
+                for label, chance in zip(*own, strict=True)
+            ]
+            for own in zip(labels.tolist(), certainty.tolist(), strict=True)
+        ]
+        names = [scope.name for scope in self.rows]
+        self.groups.show_cells(colours[labels], certainty, names, names, texts)
+        self.groups.marked = [self.rows.index(state.scope)] * (len(self.rows) > 1)
+        self.groups.setFixedHeight((2 * len(self.rows) + 1) * self.groups.line + 8)
+
+        singles = [scope for scope in state.scopes if not scope.is_group]
+        order = [(group.name, place) for group in state.groups for place in group.subjects]
+        places, self._animals = [place for _, place in order], [singles[place] for _, place in order]
+        names, bands = [scope.name for scope in self._animals], [name for name, _ in order]
+        self.animals.show_cells(
+            colours[result.labels[places, :, row]], result.probabilities[places, :, row].max(-1), names, bands
+        )
+        self.animals.marked = [place for place, scope in enumerate(self._animals) if scope == state.scope]
+        line = self.animals.line
+        self.animals.setFixedHeight(
+            line + 6 + (len(places) * line if len(places) <= 8 else min(5 * len(places), MAX_ANIMALS_HEIGHT))
+        )
+
+        own = story.labels[:, row].tolist()
+        moves = [
+            f"joins {state.name_of(own[step])} at step {step + 1}"
+            for step in range(1, len(own))
+            if own[step] != own[step - 1]
+        ]
+        inferred = int(result.inferred[story.subjects, :, row].sum())
+        later = ", then ".join(moves[:TOLD_MOVES]) + ", and moves on" * (len(moves) > TOLD_MOVES)
+        text = f"Starts in {state.name_of(own[0])}, and {later}." if moves else f"Stays in {state.name_of(own[0])}."
+        self.sentence.setText(
+            text + f" {inferred} of its labels here are inferred, where it had no data." * bool(inferred)
+        )
+
+    def _show_partners(self, row: int, summary: Summary) -> None:
+        state, values, colours = self.state, summary.matrix(self.state.step)[row], region_colours(self.state)
+        assert state.study is not None
+        self._partners = [own for own in np.argsort(-values)[:PARTNERS].tolist() if np.isfinite(values[own])]
+        set_rows(self.partners, [(state.study.regions[own].name, f"{values[own]:.2f}") for own in self._partners])
+        for place, own in enumerate(self._partners):
+            if item := self.partners.item(place, 0):
+                item.setIcon(dot_of(colours[own]))
+        self.partners.clearSelection()
+        self.set_heading(
+            self.partners, f"{'Strongest partners' if self._partners else 'No data'} at step {state.step + 1}"
+        )
+
+    def _describe(self, scope: Scope, step: int) -> str:
+        result, row = self.state.result, self.state.region
+        if result is None or row is None or not self.up_to_date:
+            return ""
+        chances = result.probabilities[list(scope.subjects), step, row].mean(0)[: result.count]
+        inferred = "\nInferred: the region had no data" * bool(result.inferred[list(scope.subjects), step, row].all())
+        return f"{scope.title}, step {step + 1}\n{self.state.name_of(int(chances.argmax()))}, probability {chances.max():.2f}{inferred}"
+
+    def _choose(self, scope: Scope, step: int) -> None:
+        self.state.set_scope(scope)
+        self.state.set_step(step)

@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QGridLayout
 from tgal_engine.errors import TgalError
 from tgal_engine.quality.traces import CORRELATION_EDGES, Traces, traces_of
 from tgal_gui.jobs import Background
-from tgal_gui.state import AppState, Change
+from tgal_gui.selection import Change
+from tgal_gui.state import AppState
 from tgal_gui.theme import current_theme, rgb
 from tgal_gui.views.card import Card
 from tgal_gui.widgets.plots import new_plot, restyle

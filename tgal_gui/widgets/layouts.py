@@ -1,15 +1,16 @@
 """The few arrangements of widgets that every page uses."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QLayout, QSplitter, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QLayout, QScrollArea, QSplitter, QVBoxLayout, QWidget
 
 GAP = 8
 ACROSS, DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 
 
-def split(orientation: Qt.Orientation, *parts: tuple[QWidget, int, int]) -> QSplitter:
-    """Each part is a widget, its starting size and its share of any further room."""
+def split(orientation: Qt.Orientation, *parts: tuple[QWidget, int, int], name: str = "") -> QSplitter:
+    """Each part is a widget, its starting size and its share of any further room. One with a name is remembered."""
     splitter = QSplitter(orientation, childrenCollapsible=False, handleWidth=GAP)
+    splitter.setObjectName(name)
     for place, (widget, _, stretch) in enumerate(parts):
         splitter.addWidget(widget)
         splitter.setStretchFactor(place, stretch)
@@ -25,6 +26,17 @@ def column_of(*parts: tuple[QWidget, int]) -> QWidget:
     for widget, stretch in parts:
         column.addWidget(widget, stretch)
     return holder
+
+
+def scrolling(content: QWidget) -> QScrollArea:
+    """Up and down only, on the colour of the card behind it."""
+    scroll = QScrollArea(widgetResizable=True)
+    scroll.setFrameShape(QFrame.Shape.NoFrame)
+    scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    scroll.setWidget(content)
+    content.setAutoFillBackground(False)
+    scroll.viewport().setAutoFillBackground(False)
+    return scroll
 
 
 def card_of(*parts: QWidget | QLayout, stretching: QWidget | None = None) -> QFrame:

@@ -1,9 +1,10 @@
-"""Widgets as PNG files."""
+"""Widgets as pictures and PNG files."""
 
+from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QPoint
-from PySide6.QtGui import QColor, QImage, QImageWriter, QPainter, QRegion
+from PySide6.QtCore import QBuffer, QPoint, Qt
+from PySide6.QtGui import QColor, QImage, QImageWriter, QPainter, QPixmap, QRegion
 from PySide6.QtWidgets import QWidget
 
 from tgal_engine.errors import FileError
@@ -12,6 +13,28 @@ from tgal_gui.theme import current_theme
 
 PICTURE_SCALE = 3
 DOTS_PER_METRE = round(300 / 0.0254)
+
+
+class CachedDrawing:
+    """A slow drawing over a whole widget, made again only when it is forgotten or the widget's size changes."""
+
+    def __init__(self, widget: QWidget, draw: Callable[[QPainter], None]) -> None:
+        self._widget, self._draw, self._pixmap = widget, draw, QPixmap()
+
+    def forget(self) -> None:
+        self._pixmap = QPixmap()
+        self._widget.update()
+
+    def paint(self, painter: QPainter) -> None:
+        scale = painter.deviceTransform().m11()
+        if self._pixmap.size() != self._widget.size() * scale:
+            self._pixmap = QPixmap(self._widget.size() * scale)
+            self._pixmap.setDevicePixelRatio(scale)
+            self._pixmap.fill(Qt.GlobalColor.transparent)
+            with QPainter(self._pixmap) as own:
+                own.setFont(self._widget.font())
+                self._draw(own)
+        painter.drawPixmap(0, 0, self._pixmap)
 
 
 def picture_of(widget: QWidget) -> QImage:

@@ -13,7 +13,7 @@ from tgal_engine.settings import AXIS_LETTERS
 from tgal_gui.theme import current_theme
 
 Painter = Callable[[np.ndarray], np.ndarray]  # from 3 x rows x columns of points to rows x columns x 3 bytes
-PADDING = 15  # for the letters
+PADDING = 13  # for the letters
 MAX_PIXELS = 420  # along the brain
 WHEEL_STEP = 0.01  # of the brain's length
 CENTRED = Qt.AlignmentFlag.AlignCenter
@@ -52,7 +52,7 @@ class Slices(QWidget):
 
     def frames(self) -> list[QRectF]:
         """Where each cut is drawn: in a row or in a column of two beside the third, whichever makes them larger."""
-        extent, title = self._box[1] - self._box[0], self.fontMetrics().height() + 2
+        extent, title = self._box[1] - self._box[0], self.fontMetrics().height() - 2
         sizes = np.array([(extent[plane.across], extent[plane.up]) for plane in PLANES])
         padding = np.array([2 * PADDING + 4, 2 * PADDING + title])
 
@@ -139,4 +139,4 @@ class Slices(QWidget):
         place, line = f"{'xyz'[plane.normal]} = {self.point[plane.normal]:.1f} mm", self.fontMetrics().height()
         title = f"{plane.name}, {place}"
         title = title if self.fontMetrics().horizontalAdvance(title) < around.width() else place
-        painter.drawText(QRectF(around.left() - 20, around.top() - line, around.width() + 40, line), CENTRED, title)
+        painter.drawText(QRectF(around.left() - 20, around.top() - line + 2, around.width() + 40, line), CENTRED, title)

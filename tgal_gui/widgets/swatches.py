@@ -3,13 +3,17 @@
 from collections.abc import Sequence
 from functools import cache
 
+import numpy as np
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QIcon, QPainter, QPaintEvent, QPixmap, QResizeEvent
+from PySide6.QtGui import QColor, QIcon, QLinearGradient, QPainter, QPaintEvent, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
+from tgal_engine.palette import SCALE
 from tgal_gui.theme import current_theme
 
-DOT, GAP = 11, 12
+DOT, GAP, SCALE_WIDTH = 11, 9, 110
+# A colour and its text. The colour may also be 'ring', 'scale' for the bar of a measure, or None for a heading.
+Entry = tuple[str | None, str]
 
 
 def _draw_dot(painter: QPainter, colour: str, box: QRectF) -> None:
@@ -30,14 +34,18 @@ def dot(colour: str) -> QIcon:
     return icon
 
 
+def dot_of(colour: np.ndarray) -> QIcon:
+    """From three bytes."""
+    return dot(f"#{colour.tobytes().hex()}")
+
+
 class Legend(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.entries: Sequence[tuple[str | None, str]] = ()
+        self.entries: Sequence[Entry] = ()
         self._places: list[QRectF] = []
 
-    def set_entries(self, entries: Sequence[tuple[str | None, str]]) -> None:
-        """Each is a colour and its text; one with no colour is a heading."""
+    def set_entries(self, entries: Sequence[Entry]) -> None:
         if entries != self.entries:
             self.entries = entries
             self._arrange()
@@ -47,7 +55,9 @@ class Legend(QWidget):
         metrics = self.fontMetrics()
         x, y, height, self._places = 0, 0, metrics.height() + 3, []
         for colour, text in self.entries:
-            width = metrics.horizontalAdvance(text) + (DOT + 5 if colour else 0) + 1
+            width = (
+                metrics.horizontalAdvance(text) + ((SCALE_WIDTH if colour == "scale" else DOT) + 4 if colour else 0) + 1
+            )
             if x and x + width > self.width():
                 x, y = 0, y + height
             self._places.append(QRectF(x, y, width, height))
@@ -61,7 +71,15 @@ class Legend(QWidget):
         theme = current_theme()
         with QPainter(self) as painter:
             for (colour, text), place in zip(self.entries, self._places, strict=True):
-                if colour:
-                    _draw_dot(painter, colour, QRectF(place.left(), place.center().y() - DOT / 2, DOT, DOT))
-                painter.setPen(QColor(theme.ink if colour else theme.muted))
+                box = QRectF(place.left(), place.center().y() - DOT / 2, DOT, DOT)
+                if colour == "scale":
+                    box.setWidth(SCALE_WIDTH - GAP / 2)
+                    gradient = QLinearGradient(box.topLeft(), box.topRight())
+                    gradient.setStops([(at / (len(SCALE) - 1), QColor(stop)) for at, stop in enumerate(SCALE)])
+                    painter.fillRect(box, gradient)
+                elif colour:
+                    _draw_dot(painter, theme.ink if colour == "ring" else colour, box)
+                if colour == "ring":
+                    _draw_dot(painter, theme.card, box.adjusted(2, 2, -2, -2))
+                painter.setPen(QColor(theme.ink if colour and colour != "scale" else theme.muted))
                 painter.drawText(place, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, text)

@@ -5,9 +5,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QAbstractItemView, QFrame, QTableWidget, QTableWidgetItem
+from PySide6.QtWidgets import QAbstractItemView, QFrame, QTableView, QTableWidget, QTableWidgetItem
 
 from tgal_engine.wording import natural_order
+from tgal_gui.widgets.text import tooltip
+
+MAY_BE_CUT = 14  # characters
 
 
 class SortedItem(QTableWidgetItem):
@@ -24,6 +27,11 @@ class SortedItem(QTableWidgetItem):
 def read_only_table(headings: Sequence[str]) -> QTableWidget:
     table = QTableWidget(0, len(headings))
     table.setHorizontalHeaderLabels(list(headings))
+    style_table(table)
+    return table
+
+
+def style_table(table: QTableView) -> None:
     table.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
     table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
     table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
@@ -37,11 +45,11 @@ def read_only_table(headings: Sequence[str]) -> QTableWidget:
     header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
     header.setHighlightSections(False)
     header.setStretchLastSection(True)
-    return table
 
 
 def set_rows(table: QTableWidget, rows: Sequence[Sequence[str]]) -> None:
     table.setRowCount(len(rows))
     for place, row in enumerate(rows):
         for column, text in enumerate(row):
-            table.setItem(place, column, QTableWidgetItem(text))
+            table.setItem(place, column, item := QTableWidgetItem(text))
+            item.setToolTip(tooltip(text) if len(text) > MAY_BE_CUT else "")

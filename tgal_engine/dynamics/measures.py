@@ -1,0 +1,52 @@
+"""Measures of each region. `labels` are any leading axes, then steps x N."""
+
+import numpy as np
+
+# Guimerà and Amaral's bounds on within-module z, and on participation for each role.
+HUB_Z = 2.5
+HUB_ROLES = ((0.30, "provincial hub"), (0.75, "connector hub"), (1.0, "kinless hub"))
+OTHER_ROLES = ((0.05, "ultra-peripheral"), (0.62, "peripheral"), (0.80, "connector"), (1.0, "kinless"))
+
+
+def flexibility(labels: np.ndarray) -> np.ndarray:
+    """The share of steps at which a region changes community."""
+    return (labels[..., 1:, :] != labels[..., :-1, :]).sum(-2) / max(labels.shape[-2] - 1, 1)
+
+
+def promiscuity(labels: np.ndarray, count: int) -> np.ndarray:
+    """The share of the other communities that a region ever joins."""
+    return (np.diff(np.sort(labels, axis=-2), axis=-2) != 0).sum(-2) / max(count - 1, 1)
+
+
+def community_change(labels: np.ndarray, before: int) -> np.ndarray:
+    """The share of the pairs of a step before the injection and one after it in which the labels differ."""
+    return (labels[..., :before, None, :] != labels[..., None, before:, :]).mean((-2, -3))
+
+
+def allegiance(labels: np.ndarray) -> np.ndarray:
+    """N x N: the share of all steps, of all animals, in which two regions are in one community."""
+    partitions = labels.reshape(-1, labels.shape[-1])
+    members = np.eye(partitions.max() + 1, dtype=np.float32)[partitions.T].reshape(partitions.shape[1], -1)
+    return members @ members.T / len(partitions)
+
+
+def strength_by_community(graph: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """N x communities, for one step's weights and labels."""
+    return graph @ np.eye(labels.max() + 1, dtype=graph.dtype)[labels]
+
+
+def participation(strengths: np.ndarray) -> np.ndarray:
+    total = strengths.sum(1, dtype=float)
+    return np.where(total > 0, 1 - ((strengths / np.maximum(total, 1e-30)[:, None]) ** 2).sum(1), 0)
+
+
+def within_module_z(strengths: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    inside, sizes = strengths[np.arange(len(labels)), labels].astype(float), np.maximum(np.bincount(labels), 1)
+    centred = inside - (np.bincount(labels, inside) / sizes)[labels]
+    spread = np.sqrt(np.bincount(labels, centred**2) / sizes)[labels]
+    return np.divide(centred, spread, out=np.zeros(len(labels)), where=spread > 1e-9)
+
+
+def role_of(z: float, spread: float) -> str:
+    """From a region's within-module z and participation."""
+    return next(role for bound, role in (HUB_ROLES if z >= HUB_Z else OTHER_ROLES) if spread <= bound)

@@ -1,0 +1,38 @@
+"""What colours the regions, and what stands beside the brain."""
+
+from PySide6.QtWidgets import QHBoxLayout
+
+from tgal_engine.dynamics.summary import REGIONAL
+from tgal_gui.follower import Follower
+from tgal_gui.selection import ALL_STEPS, Change
+from tgal_gui.state import AppState
+from tgal_gui.widgets.choices import Choices
+from tgal_gui.widgets.text import label
+
+
+class LookBar(Follower):
+    follows = Change.LOOK | Change.SCOPE | Change.RUNS
+
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state)
+        self.setProperty("role", "")
+        self.colour_by = Choices("What colours the regions", characters=13)
+        self.beside = Choices("Another group, animal or run, or all steps, with one camera and time", characters=11)
+        self.colour_by.activated.connect(lambda: state.set_look(colour_by=self.colour_by.value))
+        self.beside.activated.connect(lambda: state.set_look(beside=self.beside.value))
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 0, 6)
+        for widget in (label("Colour", "muted"), self.colour_by, label("Beside", "muted"), self.beside):
+            row.addWidget(widget)
+
+    def redraw(self, changes: Change) -> None:
+        state = self.state
+        self.setEnabled(state.result is not None)
+        self.colour_by.offer(
+            [("Community", ""), *((own.title, name) for name, own in REGIONAL.items())], state.look.colour_by
+        )
+        runs = (
+            [(run.naming.shown_title, run.naming.number) for run in state.project.other_runs] if state.project else []
+        )
+        scopes = [(scope.title, scope) for scope in state.scopes if scope != state.scope or scope == state.look.beside]
+        self.beside.offer([("Nothing", None), ("All steps", ALL_STEPS), *runs, *scopes], state.look.beside)

@@ -1,0 +1,151 @@
+"""Regions as dots on a plane: joined to their strongest partners, or placed by the model's embeddings."""
+
+from collections.abc import Callable
+from concurrent.futures import Future
+from functools import lru_cache
+
+import numpy as np
+from PySide6.QtCore import QRect
+from PySide6.QtGui import QPainter
+
+from tgal_engine.data.project import Result
+from tgal_engine.dynamics.summary import Summary
+from tgal_engine.scene.embedding import EmbeddingMap
+from tgal_engine.scene.flat import lay_out, strongest_pairs
+from tgal_gui.jobs import Background
+from tgal_gui.selection import Change
+from tgal_gui.state import AppState
+from tgal_gui.views.panel_view import PanelView
+from tgal_gui.widgets.panel_canvas import Panel, PanelCanvas, Rows
+
+MARGIN = 12
+MAX_EDGES = 900
+KEPT_STEPS = 24
+NO_EDGES = np.empty((0, 2), int)
+
+
+class NodeCanvas(PanelCanvas):
+    def __init__(self) -> None:
+        super().__init__()
+        self.positions: list[np.ndarray] = []  # for each panel, N x 2 from -1 to 1
+        self._origins: list[np.ndarray] = []
+        self._edges: list[np.ndarray] = []
+
+    def show_nodes(
+        self, panels: list[Panel], selected: Rows, positions: list[np.ndarray], edges: list[np.ndarray]
+    ) -> None:
+        alike = [own.shape for own in self.positions] == [own.shape for own in positions]
+        moves = alike and not all(map(np.array_equal, self.positions, positions))
+        origins, share = [self._present(place) for place in range(len(positions))] if alike else positions, self.share
+        self.show_panels(panels, selected, moves)
+        self._origins = origins if self.share != share or moves or not alike else self._origins
+        self.positions, self._edges, self.message = positions, edges, ""
+
+    def show_message(self, message: str) -> None:
+        self.message, self.positions, self.panels = message, [], []
+        self.finish_blend()
+        self.update()
+
+    def _present(self, place: int) -> np.ndarray:
+        return self._origins[place] * (1 - self.share) + self.positions[place] * self.share
+
+    def node_centres(self, place: int = 0) -> np.ndarray:
+        half = np.array([self.cells()[0].width(), self.cells()[0].height()]) / 2
+        return half + self._present(place) * (half - MARGIN)
+
+    def region_at(self, place: int, x: float, y: float) -> int | None:
+        return self.node_at(place, self.node_centres(place), x, y)
+
+    def paint_panel(self, painter: QPainter, place: int, area: QRect) -> None:
+        self.paint_nodes(painter, place, area, self.node_centres(place), self._edges[place])
+
+
+class _NodeView(PanelView):
+    """Positions are worked out in the background, once for each key."""
+
+    def __init__(self, state: AppState, name: str, explanation: str) -> None:
+        super().__init__(state, name)
+        self._background, self._explanation = Background(self), explanation
+        self._placed: dict[object, np.ndarray | None] = {}
+
+    def build(self) -> None:
+        self.canvas = NodeCanvas()
+        self.caption.setToolTip(f"<p>{self._explanation}</p>")
+        self.set_canvas(self.canvas)
+
+    def shut_down(self) -> None:
+        self._background.shut_down()
+
+    def placed(self, key: object, work: Callable[[], np.ndarray]) -> np.ndarray | None:
+        def done(future: Future[np.ndarray]) -> None:
+            if key in self._placed:
+                self._placed[key] = future.result()
+                self.catch_up(Change.STEP)
+
+        if key not in self._placed:
+            self._placed = dict([*self._placed.items(), (key, None)][-KEPT_STEPS:])
+            self._background.call(work, done)
+        return self._placed[key]
+
+
+class NetworkView(_NodeView):
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state, "Network", "Each region is joined to its four strongest partners, and stays in place.")
+        self._edges = lru_cache(KEPT_STEPS)(_edges_of)
+
+    def redraw(self, changes: Change) -> None:
+        networks, (panels, selected) = self.state.networks, self.panels()
+        if Change.NETWORKS in changes:
+            self._placed.clear()
+            self._edges.cache_clear()
+        if networks is None:
+            self.canvas.show_message("No networks yet.")
+        elif (positions := self.placed(networks, lambda: lay_out(networks))) is None:
+            self.canvas.show_message("Laying out the network…")
+        else:
+            edges = [self._edges(panel.summary, panel.step) for panel in panels]
+            self.canvas.show_nodes(panels, selected, [positions] * len(panels), edges)
+
+
+def _edges_of(summary: Summary, step: int) -> np.ndarray:
+    matrix = summary.matrix(step)
+    pairs = strongest_pairs(matrix)
+    return pairs[np.argsort(-matrix[pairs[:, 0], pairs[:, 1]])[:MAX_EDGES]]
+
+
+class EmbeddingView(_NodeView):
+    def __init__(self, state: AppState) -> None:
+        explanation = "Regions that the network learned to be alike lie near each other. The axes have no meaning."
+        super().__init__(state, "Embedding", explanation)
+        self._map = lru_cache(2)(_map_of)
+
+    def redraw(self, changes: Change) -> None:
+        panels, selected = self.panels()
+        self.caption.setText(f"{self.caption.text()} · near means alike")
+        if Change.RESULT in changes:
+            self._placed.clear()
+        summaries = [panel.summary for panel in panels if panel.summary and self.state.result]
+        if not summaries or any(summary.result.embeddings is None for summary in summaries):
+            lacking = "This run has no embeddings. Train with TGAL, or another method that learns them."
+            self.canvas.show_message(lacking if summaries else "Train to see the embeddings that are learned.")
+            return
+        placed = [self._of(summary) for summary in summaries]
+        positions = [own[panel.step] for own, panel in zip(placed, panels, strict=True) if own is not None]
+        if len(positions) < len(panels):
+            self.canvas.show_message("Mapping the embeddings…")
+        else:
+            self.canvas.show_nodes(panels, selected, positions, [NO_EDGES] * len(panels))
+
+    def _of(self, summary: Summary) -> np.ndarray | None:
+        result, subjects = summary.result, summary.subjects
+
+        def work() -> np.ndarray:
+            assert result.embeddings is not None
+            return self._map(result).place(result.embeddings[subjects].mean(0, dtype=np.float32))
+
+        return self.placed((result, *subjects), work)
+
+
+def _map_of(result: Result) -> EmbeddingMap:
+    assert result.embeddings is not None
+    return EmbeddingMap(result.embeddings)

@@ -1,0 +1,88 @@
+"""Coronal, sagittal and horizontal slices through the atlas, in the brain's colours."""
+
+import numpy as np
+from PySide6.QtCore import QPoint
+
+from tgal_engine.scene.slices import borders, labels_at
+from tgal_gui.colouring import describe_region, panels_of
+from tgal_gui.selection import Change
+from tgal_gui.state import AppState
+from tgal_gui.theme import current_theme, rgb
+from tgal_gui.views.card import Card
+from tgal_gui.widgets.slices import Slices
+from tgal_gui.widgets.swatches import Legend
+from tgal_gui.widgets.text import show_hover
+
+KEPT_CUTS = 6
+BORDER_SHADE = 0.72
+
+
+class SectionsView(Card):
+    follows = Change.SHOWN | Change.REGION
+
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state, "Slices")
+        self._cuts: dict[bytes, tuple[np.ndarray, np.ndarray]] = {}
+
+    def build(self) -> None:
+        self.slices, self.legend = Slices(), Legend()
+        self.slices.clicked.connect(lambda point: self.state.set_region(self._row_at(point)))
+        self.slices.hovered.connect(self._name)
+        self.caption.setToolTip("Click or drag to move the cuts, and scroll to move through one")
+        self.body.addWidget(self.slices, 1)
+        self.body.addWidget(self.legend)
+
+    def redraw(self, changes: Change) -> None:
+        state, study, theme = self.state, self.state.study, current_theme()
+        if Change.STUDY in changes:
+            self._cuts.clear()
+        self.caption.setText(state.caption())
+        self.legend.setVisible(bool(study and study.volume))
+        if study is None or study.volume is None:
+            self.slices.show_message("There are no slices, since the study has no atlas image.")
+            return
+        [panel], legend = panels_of(state, alone=True)
+        self.legend.set_entries(legend)
+        fill = np.vstack([panel.colours, rgb(theme.card)]).astype(np.uint8)  # the row -1 is the background
+        if panel.shown is not None:
+            fill[np.flatnonzero(~panel.shown)] = rgb(theme.line)
+        edge = (fill * BORDER_SHADE).astype(np.uint8)
+        edge[-1], edge[list(panel.switched)], edge[list(state.selected)] = (
+            fill[-1],
+            rgb(theme.ink),
+            rgb(theme.selection),
+        )
+        marked = np.isin(np.arange(len(fill)), [*panel.switched, *state.selected])
+
+        def paint(points: np.ndarray) -> np.ndarray:
+            rows, depths = self._cut(points)
+            return np.vstack([fill, edge])[rows % len(fill) + len(fill) * (depths > ~marked[rows])]
+
+        self.slices.show_cuts(study.volume, paint)
+        if Change.REGION in changes and state.region is not None and self._row_at(self.slices.point) != state.region:
+            points, labels = study.volume.survey
+            own = points[:, labels == study.regions[state.region].id]
+            self.slices.move_to(own[:, np.linalg.norm(own - own.mean(1, keepdims=True), axis=0).argmin()])
+
+    def _cut(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each pixel's row; and 2 on a thin border, 1 on the rest of a thick one, else 0."""
+        study, key = self.state.study, points[:, [0, -1], [0, -1]].tobytes()
+        assert study is not None
+        assert study.volume is not None
+        if key not in self._cuts:
+            rows = study.regions.rows_of(labels_at(study.volume, points))
+            thick = np.logical_or.reduce([np.roll(rows, by, axis) != rows for by in (-2, -1, 1, 2) for axis in (0, 1)])
+            self._cuts = dict([*self._cuts.items(), (key, (rows, thick + borders(rows).astype(np.int8)))][-KEPT_CUTS:])
+        return self._cuts[key]
+
+    def _row_at(self, point: np.ndarray | None) -> int | None:
+        study = self.state.study
+        if point is None or study is None or study.volume is None:
+            return None
+        row = int(study.regions.rows_of(study.volume.at(point[:, None]))[0])
+        return row if row >= 0 else None
+
+    def _name(self, position: QPoint, point: np.ndarray | None) -> None:
+        text = describe_region(self.state, self._row_at(point))
+        place = "" if point is None else "\nx {:.1f}, y {:.1f}, z {:.1f} mm".format(*point)
+        show_hover(self.slices, position, text and text + place)
