@@ -1,12 +1,15 @@
 """A real main window for the tests in `gui` and `journeys`."""
 
 import os
+import sys
 import threading
 from dataclasses import replace
 
 import pytest
-from PySide6.QtCore import QPoint, QSettings, Qt
-from PySide6.QtWidgets import QFileDialog, QLineEdit, QMessageBox
+from PySide6.QtCore import QPoint, QSettings, QStandardPaths, Qt
+from PySide6.QtGui import QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QFileDialog, QLineEdit, QMenu, QMessageBox
 
 from tests.planted import plant, write_study
 from tgal_engine import ModelSettings, analyse, save_project, simulate_example
@@ -23,7 +26,7 @@ class User:
 
     def __init__(self, window, qtbot):
         self.window, self.qtbot = window, qtbot
-        self.state, self.views = window.state, window.workspace
+        self.state, self.views, self.page = window.state, window.workspace, window.workspace.explore
         # pytest shows these lines with a failure.
         window.workflows.runner.ended.connect(lambda job, cancelled: print(job.title, "cancelled" * cancelled))
         window.workflows.failed.connect(print)
@@ -61,8 +64,31 @@ class User:
         self.qtbot.mouseClick(widget, Qt.MouseButton.LeftButton, **where)
 
     def menu(self, text):
-        menus = [action.menu() for action in self.window.menuBar().actions()]
-        next(a for menu in menus for a in menu.actions() if a.text().replace("&", "").startswith(text)).trigger()
+        actions = (action for menu in self.window.findChildren(QMenu) for action in menu.actions())
+        action = next(own for own in actions if own.text().replace("&", "").startswith(text))
+        assert action.isEnabled()
+        action.trigger()
+
+    def press(self, keys):
+        """As typed at the window, so that the menus' shortcuts take them."""
+        self.window.activateWindow()
+        self.wait(self.window.isActiveWindow)
+        QTest.keySequence(self.window.windowHandle(), QKeySequence(keys))
+        self.rest()
+
+    def choose(self, box, text):
+        """Opens a drop-down list, and picks the entry that begins with `text`."""
+        place = box.findText(text, Qt.MatchFlag.MatchStartsWith)
+        assert place >= 0
+        box.showPopup()
+        box.view().setCurrentIndex(box.model().index(place, 0))
+        self.qtbot.keyClick(box.view(), Qt.Key.Key_Return)
+        self.rest()
+
+    def show(self, card):
+        self.views.reveal(card)
+        self.rest()
+        return card
 
     def dialog(self, kind=QMessageBox):
         def shown():
@@ -80,21 +106,34 @@ class User:
 
 
 @pytest.fixture
-def user(qtbot, qapp, tmp_path):
+def launch(qtbot, qapp, tmp_path, monkeypatch):
+    """Starts the app, as often as a test likes, with one set of preferences."""
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+    QStandardPaths.setTestModeEnabled(sys.platform != "linux")
     qapp.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
     qapp.setOrganizationName("TGAL tests")
     QSettings.setDefaultFormat(QSettings.Format.IniFormat)
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "settings"))
     apply_theme(qapp, LIGHT)
-    threads = set(threading.enumerate())
-    window = MainWindow()
-    window.resize(1366, 730)
-    window.show()
-    yield User(window, qtbot)
-    window.close_without_asking()
-    window.deleteLater()
+    threads, windows = set(threading.enumerate()), []
+
+    def start():
+        windows.append(MainWindow())
+        windows[-1].resize(1366, 730)
+        windows[-1].show()
+        return User(windows[-1], qtbot)
+
+    yield start
+    for window in windows:
+        window.close_without_asking()
+        window.deleteLater()
     qtbot.wait(10)
     assert not [t for t in set(threading.enumerate()) - threads if not t.name.startswith("Dummy")], "leaked threads"
+
+
+@pytest.fixture
+def user(launch):
+    return launch()
 
 
 @pytest.fixture

@@ -44,6 +44,9 @@ QTabWidget::pane {{ border: none; }}
 QTabBar::tab {{ padding: 5px 14px; color: {muted}; border-bottom: 2px solid transparent; margin-bottom: 6px; }}
 QTabBar::tab:selected {{ color: {ink}; border-bottom-color: {accent}; }}
 QTabBar[role="views"]::tab {{ padding: 2px 9px; margin-bottom: 3px; }}
+QCheckBox::indicator:unchecked, QAbstractItemView::indicator:unchecked {{
+    width: 12px; height: 12px; border: 1px solid {muted}; border-radius: 2px; background: {card};
+}}
 QSplitter::handle {{ background: transparent; }}
 """
 

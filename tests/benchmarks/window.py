@@ -4,6 +4,7 @@ Each source, the example first, is opened and trained in a new process, so that 
 """
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -25,7 +26,7 @@ def watch(source, launched):
     QApplication.processEvents()
     figures = {"window": time.time() - launched, "stall": 0.0, "during": ""}
     began = last = time.perf_counter()
-    brain, workflows = window.workspace.brain, window.workflows
+    page, workflows = window.workspace.explore, window.workflows
 
     def tick():
         nonlocal last
@@ -38,7 +39,7 @@ def watch(source, launched):
             raise SystemExit(f"{source} could not be opened")
         if window.state.result is None:
             workflows.train()
-        elif brain.solid.settled or brain.flat.positions is not None:
+        elif page.brain.solid.settled or (page.network.built and page.network.canvas.positions):
             print(json.dumps(figures | {"whole": last - began}))
             timer.stop()
             window.close_without_asking()
@@ -53,12 +54,14 @@ def watch(source, launched):
         QApplication.exec()
 
 
-def main(sources):
+def main(sources, folder):
+    # The user's preferences and cache are left as they are.
+    environment = os.environ | {"XDG_CONFIG_HOME": folder, "XDG_DATA_HOME": folder, "TGAL_CACHE": "off"}
     for source in ["example", *sources]:
         runs = []
         for _ in range(REPEATS):
             command = [sys.executable, "-m", __spec__.name, "--watch", source, str(time.time())]
-            runs.append(json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout))
+            runs.append(json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True, env=environment).stdout))
         worst = max(runs, key=lambda run: run["stall"])
         print(
             f"{source}, worst of {REPEATS}: window in {max(run['window'] for run in runs):.2f} s, "
@@ -68,4 +71,5 @@ def main(sources):
 
 
 if __name__ == "__main__":
-    watch(sys.argv[2], float(sys.argv[3])) if sys.argv[1:2] == ["--watch"] else main(sys.argv[1:])
+    with tempfile.TemporaryDirectory() as scratch:
+        watch(sys.argv[2], float(sys.argv[3])) if sys.argv[1:2] == ["--watch"] else main(sys.argv[1:], scratch)

@@ -1,6 +1,7 @@
 import dataclasses
 import json
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,8 @@ from tgal_engine import Cancelled, ModelSettings, TgalError, analyse, open_proje
 from tgal_engine.data.project import Project
 from tgal_engine.data.study import Problem
 from tgal_engine.data.volume import LabelVolume
+from tgal_engine.dynamics.naming import after_training
+from tgal_engine.pipeline.fitting import train_project
 
 
 @pytest.fixture(scope="module")
@@ -40,6 +43,8 @@ def rewrite(path, edit):
 def contents(value):
     if dataclasses.is_dataclass(value):
         return {field.name: contents(getattr(value, field.name)) for field in dataclasses.fields(value)}
+    if isinstance(value, dict):
+        return {key: contents(part) for key, part in value.items()}
     return [contents(part) for part in value] if isinstance(value, tuple) else value
 
 
@@ -78,6 +83,38 @@ def test_version_2_still_opens():
     assert [each.step for each in project.evaluation.by_method()["DGI"]] == [None, 1, 2]
 
 
+def test_older_versions_say_how_they_were_made():
+    project = open_project(Path(__file__).with_name("version_2.tgal"))
+    assert (project.networks.settings.band_pass, project.study.reading.atlas_as_is, project.stale) == (
+        False,
+        True,
+        False,
+    )
+
+
+def test_version_3_still_opens():
+    """The file is two runs on simulated scans, saved by the third release. It must never be made again."""
+    project = open_project(Path(__file__).with_name("version_3.tgal"))
+    first = project.showing(1)
+    assert [run.naming.shown_title for run in project.runs] == ["Pilot", "Run 2"]
+    assert (first.naming.names, first.naming.colour_of(1), first.result.count) == ({0: "Rätte"}, "#123456", 2)
+    assert project.networks.settings.excluded == (("sub-10", "woke up"),)
+    assert project.result.embeddings.shape[:3] == (1, 2, 16)
+    rat = project.subjects[0]
+    assert (rat.later_runs, rat.confounds["motion"].shape, rat.scan.coverage.min()) == ((24,), (48, 6), 1)
+    assert [loss.name for loss in project.study.lost] == ["corpus callosum", "lateral ventricle"]
+
+
+def test_runs_open_whole_and_share_their_connectivity(project, saved):
+    size, second = (
+        saved.stat().st_size,
+        after_training(project, train_project(replace(project, model_settings=ModelSettings(2, 1)))),
+    )
+    save_project(second, saved)
+    np.testing.assert_equal(contents(open_project(saved)), contents(second))
+    assert saved.stat().st_size < size + project.networks.matrices.nbytes
+
+
 @pytest.mark.parametrize("error", [Cancelled(), OSError(28, "No space left on device")])
 def test_a_failed_save_leaves_the_old_project(project, saved, error):
     before, calls = saved.read_bytes(), iter(range(99))
@@ -99,6 +136,7 @@ def test_a_failed_save_leaves_the_old_project(project, saved, error):
         (lambda manifest: manifest["study"]["regions"].pop(), "do not fit together"),
         (lambda manifest: manifest["model_settings"].update(epochs=-1), "damaged"),
         (lambda manifest: manifest.pop("study"), "damaged"),
+        (lambda manifest: manifest["naming"].update(colours=[[0, "red"]]), "damaged"),
     ],
 )
 def test_a_newer_or_altered_project_is_refused(saved, edit, cause):

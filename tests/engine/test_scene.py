@@ -2,8 +2,10 @@ import numpy as np
 import pytest
 
 from tgal_engine.example.atlas import schematic_atlas
+from tgal_engine.scene.layers import solid_table
 from tgal_engine.scene.process import RendererProcess, RenderingUnavailable
-from tgal_engine.scene.shot import Camera, Shot
+from tgal_engine.scene.shot import Camera, Cut, Shot
+from tgal_engine.scene.slices import PLANES, box_around, labels_at, plane_points
 
 FROM_ABOVE = Camera(180, 90)
 
@@ -34,24 +36,34 @@ def test_seen_from_above_left_is_left_and_the_nose_is_up(atlas, renderer, flippe
     if flipped:
         mirror = np.diag([-1.0, 1, 1, 1]) + np.eye(4, k=3) * (volume.shape[0] - 1)
         volume = volume.from_slabs([volume.dense()[::-1].ravel("F")], volume.shape, volume.affine @ mirror)
-    renderer.load(volume, atlas.regions)
-    colours = np.array([(255, 0, 0) if region.name.endswith(" L") else (0, 0, 255) for region in atlas.regions])
-    shot = Shot(200, 300, FROM_ABOVE, colours)
-    frame = renderer.render(shot)
-    assert (frame[150, 70].argmax(), frame[150, 130].argmax(), frame[2, 2].tolist()) == (0, 2, [255, 255, 255])
-    picked = [atlas.regions[renderer.pick(shot, *pixel)].name for pixel in ((92, 45), (120, 230))]
+    frame, shot = renderer.load(volume, atlas.regions), Shot(200, 300, FROM_ABOVE)
+    [layer] = renderer.render(shot, [None])
+    picked = [atlas.regions[layer.row_at(*pixel)].name for pixel in ((92, 45), (120, 230))]
     assert picked == ["Olfactory bulb L", "Cerebellum R"]
-    assert renderer.pick(shot, 2, 2) is None
+    assert layer.row_at(2, 2) is None
+    assert layer.row_at(*frame.project(shot, frame.centres)[0, :2]) == 0
+    colours = np.array([(255, 0, 0) if region.side == "L" else (0, 0, 255) for region in atlas.regions])
+    pixels = layer.painted(solid_table(colours))
+    left, right = (pixels[150 - layer.top, x - layer.left] for x in (70, 130))
+    assert (left & 0xFF00FFFF, right & 0xFFFFFF00, pixels[0, 0]) == (0xFF000000, 0xFF000000, 0)
+    assert min(left >> 16 & 255, right & 255) > 100
 
 
-def test_a_selected_deep_region_shows_through(atlas, renderer):
+def test_a_deep_region_is_reached_alone_or_by_a_cut(atlas, renderer):
     row = [region.name for region in atlas.regions].index("Ventral thalamus L")
-    colours = np.where(np.arange(150)[:, None] == row, (0, 255, 0), (128, 128, 128))
-    renderer.load(atlas.volume, atlas.regions)
-    frames = [renderer.render(Shot(200, 300, FROM_ABOVE, colours, selected=s)).astype(int) for s in (None, row)]
-    hidden, shown = ((frame[..., 1] - frame[..., 0] > 80).sum() for frame in frames)
-    assert hidden == 0
-    assert shown > 100
+    frame, shot = renderer.load(atlas.volume, atlas.regions), Shot(200, 300, FROM_ABOVE)
+    x, y, _ = frame.project(shot, frame.centres)[row]
+    through = Cut(2, float(((frame.centres[row] - frame.low) / (frame.high - frame.low))[2]), True)
+    whole, alone = renderer.render(shot, [None, (row,)])
+    [cut] = renderer.render(Shot(200, 300, FROM_ABOVE, through), [None])
+    assert [layer.row_at(x, y) == row for layer in (whole, alone, cut)] == [False, True, True]
+
+
+def test_a_slice_runs_from_left_to_right_and_from_top_to_bottom(atlas):
+    coronal = labels_at(atlas.volume, plane_points(PLANES[0], np.array([0, -3, 0]), box_around(atlas.volume), 0.2))
+    rows = {atlas.regions[label - 1].name: np.argwhere(coronal == label).mean(0) for label in np.unique(coronal)[1:]}
+    assert rows["Hypothalamus L"][1] < rows["Hypothalamus R"][1]
+    assert rows["Hypothalamus L"][0] > rows["Somatosensory barrel field L"][0]
 
 
 def test_a_dead_renderer_is_an_error_not_a_crash(atlas, renderer):

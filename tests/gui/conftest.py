@@ -1,1 +1,1 @@
-from tests.window_fixtures import example_project, small_study, user  # noqa: F401
+from tests.window_fixtures import example_project, launch, small_study, user  # noqa: F401

@@ -17,14 +17,15 @@ def cell_position(matrix, row, column):
 
 
 def story(user):
-    table = user.views.region.table
-    return user.views.region.title.text(), [int(table.item(step, 1).text()) for step in range(table.rowCount())]
+    """The inspector's title, and the communities that it shows for the group or animal on show."""
+    view = user.views.region
+    return view.title.text(), [int(text.split()[0]) for text in view.groups.texts[view.rows.index(user.state.scope)]]
 
 
 def test_a_click_in_3d_shows_that_region_s_story(user, example_project):
     user.open(example_project)
-    brain = user.views.brain
-    brain.angle.textActivated.emit("Top")
+    brain = user.page.brain
+    user.choose(brain.angle, "Top")
     user.wait(lambda: brain.solid.settled)
     user.click(brain.solid, pos=QPoint(brain.solid.width() // 2 - 8, brain.solid.height() // 7))
     user.wait(lambda: user.state.region is not None)
@@ -35,9 +36,9 @@ def test_a_click_in_3d_shows_that_region_s_story(user, example_project):
 
 def test_dragging_turns_the_brain_and_the_wheel_zooms(user, example_project):
     user.open(example_project)
-    canvas = user.views.brain.solid
+    canvas = user.page.brain.solid
     user.wait(lambda: canvas.settled)
-    before, frame, centre = canvas.camera, canvas.frame, canvas.rect().center()
+    before, frame, centre = canvas.camera, canvas.grab().toImage(), canvas.rect().center()
     user.qtbot.mousePress(canvas, Qt.MouseButton.LeftButton, pos=centre)
     user.qtbot.mouseMove(canvas, centre + QPoint(60, 0))
     user.qtbot.mouseRelease(canvas, Qt.MouseButton.LeftButton, pos=centre + QPoint(60, 0))
@@ -45,14 +46,14 @@ def test_dragging_turns_the_brain_and_the_wheel_zooms(user, example_project):
     QApplication.sendEvent(canvas, QWheelEvent(centre, centre, QPoint(), QPoint(0, 120), *nothing))
     user.wait(lambda: canvas.settled)
     assert (canvas.camera.azimuth < before.azimuth, canvas.camera.zoom > 1, user.state.region) == (True, True, None)
-    assert canvas.frame != frame
+    assert canvas.grab().toImage() != frame
 
 
 def test_the_matrix_sorts_names_and_selects(user, small_study):
     user.open(small_study)
     user.menu("Train")
     user.rest()
-    state, matrix = user.state, user.views.matrix
+    state, matrix = user.state, user.page.matrix
     state.set_scope(state.scopes[-1])
     state.set_step(4)
     user.rest()
@@ -67,17 +68,16 @@ def test_the_matrix_sorts_names_and_selects(user, small_study):
     user.rest()
     assert story(user) == (f"Region {order[2] + 1}", (labels[:, order[2]] + 1).tolist())
 
-    matrix.sorting.setCurrentText(BY_ANATOMY)
-    matrix.sorting.activated.emit(1)
+    user.choose(matrix.sorting, BY_ANATOMY)
     assert matrix.order.tolist() == list(range(24))
 
 
 def test_a_study_with_no_atlas_gets_a_network_to_click(user, small_study):
     user.open(small_study)
-    flat = user.views.brain.flat
-    user.wait(lambda: flat.positions is not None)
+    flat = user.page.network.canvas
+    user.wait(lambda: flat.positions)
     user.click(flat, pos=QPointF(*flat.node_centres()[7]).toPoint())
-    assert (user.views.brain.in_3d, user.state.region) == (False, 7)
+    assert (user.page.brain.in_3d, user.state.region) == (False, 7)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="hides the OpenGL driver as Linux finds it")
@@ -85,12 +85,14 @@ def test_a_machine_with_no_opengl_gets_the_network(user, example_project, monkey
     monkeypatch.setenv("VTK_DEFAULT_OPENGL_WINDOW", "vtkEGLRenderWindow")
     monkeypatch.setenv("__EGL_VENDOR_LIBRARY_FILENAMES", "absent.json")
     user.open(example_project)
-    user.wait(lambda: user.views.brain.flat.positions is not None or user.views.brain.solid.frame)
-    assert not user.views.brain.in_3d
-    assert "no OpenGL" in user.views.brain.remark.text()
+    user.wait(lambda: user.page.network.isVisible() or user.page.brain.solid.shot)
+    assert user.page.network.isVisible()
+    assert "no OpenGL" in user.page.brain.solid.message
 
 
-@pytest.mark.parametrize("name", ["Brain", "Connectivity", "Training loss", "Region", "Animals", "Whole window"])
+@pytest.mark.parametrize(
+    "name", ["Brain", "Connectivity", "Flow", "Training loss", "Region", "Animals", "Whole window"]
+)
 def test_every_view_saves_as_png(user, example_project, tmp_path, name):
     user.open(example_project)
     user.state.set_region(3)
@@ -101,7 +103,7 @@ def test_every_view_saves_as_png(user, example_project, tmp_path, name):
     colours = {image.pixel(x, y) for x in range(0, image.width(), 5) for y in range(0, image.height(), 5)}
     assert image.width() >= 700
     assert len(colours) > 20
-    if name in ("Brain", "Connectivity", "Region"):
+    if name in ("Brain", "Connectivity", "Flow"):
         assert QColor(COLOURS[user.state.labels[3]]).rgb() in colours
 
 
@@ -123,7 +125,7 @@ def test_search_finds_a_deep_region(user, example_project):
 
 def test_only_real_changes_are_signalled_and_hidden_views_wait(user, small_study):
     user.open(small_study)
-    changes, matrix = [], user.views.matrix
+    changes, matrix = [], user.page.matrix
     user.state.changed.connect(changes.append)
     user.views.tabs.setCurrentWidget(user.views.animals)
     for step in (0, 2, 2):
@@ -140,4 +142,4 @@ def test_plots_follow_the_theme(user, small_study, qapp):
     user.open(small_study)
     apply_theme(qapp, DARK)
     user.rest()
-    assert user.views.matrix.plot.backgroundBrush().color() == QColor(DARK.card)
+    assert user.page.matrix.plot.backgroundBrush().color() == QColor(DARK.card)

@@ -61,7 +61,7 @@ def test_a_dropped_folder_is_completed_and_trained(user, tmp_path):
     user.views.settings.fields["measure"].setCurrentIndex(1)
     user.click(user.views.cleaning.train)
     user.rest()
-    assert (user.state.result.labels.shape, user.views.brain.isVisible()) == ((2, 6, 16), True)
+    assert (user.state.result.labels.shape, user.page.brain.isVisible()) == ((2, 6, 16), True)
 
 
 def test_a_table_without_its_atlas_asks_for_it_and_shows_every_problem(user, tmp_path):
@@ -78,9 +78,9 @@ def test_a_table_without_its_atlas_asks_for_it_and_shows_every_problem(user, tmp
     user.click(page.accept)
     user.rest()
     assert "rat1 was left out. b.nii" in user.views.notice.text.text()
-    user.views.reveal(user.views.brain)
-    user.wait(lambda: user.views.brain.solid.settled)
-    user.click(user.views.brain.solid, pos=user.views.brain.solid.rect().center() + QPoint(8, 8))
+    user.views.reveal(user.page.brain)
+    user.wait(lambda: user.page.brain.solid.settled)
+    user.click(user.page.brain.solid, pos=user.page.brain.solid.rect().center() + QPoint(8, 8))
     user.wait(lambda: user.state.region is not None)
 
 

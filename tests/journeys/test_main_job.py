@@ -17,24 +17,27 @@ def test_first_run_from_the_start_page_to_playback(user):
     state, views = user.state, user.views
     assert "TGAL" in user.window.windowTitle()
     user.click(user.window.start_page.example)
-    user.wait(lambda: len(views.losses.curves["modularity"].getData()[0]) > 0)
+    user.wait(lambda: user.page.losses.built and len(user.page.losses.curves["modularity"].getData()[0]) > 0)
     user.wait(lambda: state.result)
     user.rest()
     assert nmi(simulate_example().truth.ravel(), state.result.labels.ravel()) > 0.98
-    assert set(views.losses.curves) >= set(state.result.losses)
+    assert set(user.page.losses.curves) >= set(state.result.losses)
     assert state.result.device in user.window.status.device.text()
-    assert all("Simulated" in card.caption.text() for card in (views.brain, views.matrix, views.losses))
+    assert all("Simulated" in card.caption.text() for card in (user.page.brain, user.page.matrix, user.page.losses))
 
-    user.wait(lambda: views.brain.solid.settled)
-    baseline = views.brain.solid.frame
+    user.wait(lambda: user.page.brain.solid.settled)
+    baseline = user.page.brain.solid.grab().toImage()
     user.click(views.timeline.play)
     user.wait(lambda: state.step == 1)
     user.click(views.timeline.slider, pos=views.timeline.slider.centre_of(4).toPoint())
     user.rest()
     assert (state.step, state.playing, views.timeline.slider.steps_before_injection) == (4, False, 3)
-    user.wait(lambda: views.brain.solid.settled)
-    assert views.brain.solid.frame != baseline
-    assert views.brain.caption.text() == "Simulated · nicotine (16 animals) · step 5, after injection"
+    user.wait(lambda: user.page.brain.solid.settled)
+    assert user.page.brain.solid.grab().toImage() != baseline
+    assert (
+        user.page.brain.caption.text()
+        == "Simulated · nicotine (16 animals) · step 5, after injection · schematic atlas"
+    )
 
 
 def test_open_train_save_and_reopen_without_the_data(user, small_study, tmp_path):
@@ -129,7 +132,11 @@ sys.exit(app.main(["--example"]))
 
 
 def test_the_command_starts_light_and_closes_cleanly_mid_run(tmp_path):
-    environment = os.environ | {"XDG_CONFIG_HOME": str(tmp_path), "QT_LOGGING_RULES": "default.warning=true"}
+    environment = os.environ | {
+        "XDG_CONFIG_HOME": str(tmp_path),
+        "XDG_DATA_HOME": str(tmp_path),
+        "QT_LOGGING_RULES": "default.warning=true",
+    }
     done = subprocess.run(
         [sys.executable, "-c", CLOSE_MID_RUN], capture_output=True, text=True, env=environment, timeout=120
     )

@@ -41,7 +41,7 @@ def proposed_names(result: Result, regions: Regions) -> list[str]:
     for weights in shares:
         parts = leading(weights, systems) or leading(weights, [_structure(region) for region in regions]) or [("", 1)]
         two = len(parts) > 1 and parts[0][1] < MAIN_SHARE and parts[1][1] >= SECOND_SHARE
-        name = " + ".join(key for key, _ in parts[: 1 + two])
+        name = " + ".join(key.partition(" and ")[0] for key, _ in parts[:2]) if two else parts[0][0]
         side, share = (leading(weights, [region.side for region in regions]) or [("", 0)])[0]
         names.append(name[:1].upper() + name[1:] + f" ({side})" * bool(name and share >= ONE_SIDED))
     repeated = {name for name, count in Counter(names).items() if name and count > 1}

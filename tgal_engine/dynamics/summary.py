@@ -1,5 +1,6 @@
 """One animal or group as the views show it. Each figure is computed when it is first asked for."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -111,6 +112,12 @@ class Summary:
             "flexibility": measures.flexibility(labels).mean(0),
             "promiscuity": measures.promiscuity(labels, self.result.count).mean(0),
         }
+
+    def prepare(self, wanted: Callable[[], bool]) -> None:
+        """Computes what the steps will need, while that is `wanted`, so that playing them waits for nothing."""
+        for step in range(min(self.networks.steps, self.matrix.cache_parameters()["maxsize"] or 0)):
+            if wanted():
+                self.roles(step) if self._result else self.matrix(step)
 
     def inner_strength(self, community: int, step: int) -> float:
         """The mean connectivity among a community's members."""

@@ -2,39 +2,43 @@
 
 import numpy as np
 
-MAX_LANDMARKS = 120
-LANDMARK_ROUNDS, PLACING_ROUNDS = 150, 25
-SOFTENING = 0.15  # of the usual distance; it keeps the nearest landmark from deciding alone
+MAX_LANDMARKS = 160
+ROUNDS = 150
+NEIGHBOURS = 8  # landmarks that share in placing a point
+SOFTENING = 0.15  # of the mean distance; it keeps the nearest landmark from deciding alone
 
 
 class EmbeddingMap:
-    """Landmarks are laid by stress majorisation that favours near pairs, and other points among them."""
+    """Landmarks are laid out by the ranks of their distances, and any other point amid the nearest of them."""
 
     def __init__(self, embeddings: np.ndarray) -> None:
         """Takes subjects x steps x N x width."""
         means = embeddings.mean(0, dtype=np.float32).reshape(-1, embeddings.shape[-1])
         self._landmarks = means[np.random.default_rng(0).permutation(len(means))[:MAX_LANDMARKS]]
-        centred, distances = self._landmarks - self._landmarks.mean(0), self._distances(self._landmarks)
-        self._softening = SOFTENING * max(float(distances.mean()), 1e-9)
-        self._places = centred @ np.linalg.svd(centred, full_matrices=False)[2][:2].T
-        for _ in range(LANDMARK_ROUNDS):
-            self._places = (self._places + self._improved(self._places, distances)) / 2
-        self._low, self._span = self._places.min(0), np.maximum(np.ptp(self._places, axis=0), 1e-9)
+        # In many dimensions most distances are alike, and a plane can hold only their order.
+        ranks = self._squares(self._landmarks).argsort(1).argsort(1)
+        centred = self._landmarks - self._landmarks.mean(0)
+        projected = centred @ np.linalg.svd(centred, full_matrices=False)[2][:2].T
+        places = _least_stress(projected, np.sqrt((ranks + ranks.T) / len(ranks)))
+        self._places = 1.7 * (places - places.min(0)) / np.maximum(np.ptp(places, axis=0), 1e-9) - 0.85
 
     def place(self, embeddings: np.ndarray) -> np.ndarray:
-        """From any leading axes x width to the same x 2, in which the landmarks span -0.85 to 0.85."""
-        distances = self._distances(embeddings.reshape(-1, embeddings.shape[-1]))
-        places = self._places[distances.argmin(1)]
-        for _ in range(PLACING_ROUNDS):
-            places = self._improved(places, distances)
-        return np.clip(1.7 * (places - self._low) / self._span - 0.85, -1, 1).reshape(*embeddings.shape[:-1], 2)
+        """From any leading axes x width to the same x 2, between -0.85 and 0.85."""
+        squares = self._squares(embeddings.reshape(-1, embeddings.shape[-1]))
+        squares -= squares.min(1, keepdims=True)
+        last = min(NEIGHBOURS, squares.shape[1] - 1)
+        weights = np.exp(-3 * squares / np.maximum(np.partition(squares, last)[:, [last]], 1e-9))
+        return (weights @ self._places / weights.sum(1, keepdims=True)).reshape(*embeddings.shape[:-1], 2)
 
-    def _distances(self, points: np.ndarray) -> np.ndarray:
-        squares = (points**2).sum(1)[:, None] + (self._landmarks**2).sum(1) - 2 * points @ self._landmarks.T
-        return np.sqrt(np.maximum(squares, 0))
+    def _squares(self, points: np.ndarray) -> np.ndarray:
+        return (points**2).sum(1)[:, None] + (self._landmarks**2).sum(1) - 2 * points @ self._landmarks.T
 
-    def _improved(self, places: np.ndarray, distances: np.ndarray) -> np.ndarray:
-        weights = (distances + self._softening) ** -2.0
-        apart = np.hypot(*(places.T[:, :, None] - self._places.T[:, None]))
-        pushes = weights * distances / np.maximum(apart, 1e-3 * self._softening)
-        return ((weights - pushes) @ self._places + pushes.sum(1)[:, None] * places) / weights.sum(1)[:, None]
+
+def _least_stress(places: np.ndarray, distances: np.ndarray) -> np.ndarray:
+    """Stress majorisation, with more weight on near pairs."""
+    weights = (distances + SOFTENING * distances.mean()) ** -2.0
+    for _ in range(ROUNDS):
+        pushes = weights * distances / np.maximum(np.hypot(*(places.T[:, :, None] - places.T[:, None])), 1e-4)
+        moved = ((weights - pushes) @ places + pushes.sum(1)[:, None] * places) / weights.sum(1)[:, None]
+        places = (places + moved) / 2
+    return places

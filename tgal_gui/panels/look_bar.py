@@ -34,5 +34,5 @@ class LookBar(Follower):
         runs = (
             [(run.naming.shown_title, run.naming.number) for run in state.project.other_runs] if state.project else []
         )
-        scopes = [(scope.title, scope) for scope in state.scopes if scope != state.scope or scope == state.look.beside]
+        scopes = [(scope.name, scope) for scope in state.scopes if scope != state.scope or scope == state.look.beside]
         self.beside.offer([("Nothing", None), ("All steps", ALL_STEPS), *runs, *scopes], state.look.beside)

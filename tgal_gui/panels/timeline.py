@@ -4,6 +4,7 @@ from PySide6.QtCore import QSignalBlocker, QTimer
 from PySide6.QtWidgets import QHBoxLayout
 
 from tgal_gui.follower import Follower
+from tgal_gui.jobs import Background
 from tgal_gui.selection import Change
 from tgal_gui.state import AppState
 from tgal_gui.widgets.choices import Choices
@@ -11,10 +12,11 @@ from tgal_gui.widgets.step_slider import StepSlider
 from tgal_gui.widgets.text import label, primary_button
 
 STEP_MS = 1000
+PREPARE_AFTER_MS = 500
 
 
 class Timeline(Follower):
-    follows = Change.NETWORKS | Change.SCOPE | Change.STEP | Change.PLAYING
+    follows = Change.NETWORKS | Change.RESULT | Change.SCOPE | Change.STEP | Change.PLAYING
 
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
@@ -28,6 +30,8 @@ class Timeline(Follower):
         self.scope.activated.connect(lambda: state.set_scope(self.scope.value))
         self._clock = QTimer(self, interval=STEP_MS)
         self._clock.timeout.connect(lambda: state.set_step((state.step + 1) % max(state.steps, 1)))
+        self._background, self._idle = Background(self), QTimer(self, singleShot=True, interval=PREPARE_AFTER_MS)
+        self._idle.timeout.connect(self._prepare_steps)
         row = QHBoxLayout(self)
         row.setContentsMargins(10, 0, 10, 3)
         for widget in (self.play, self.slider, label("Show"), self.scope):
@@ -39,7 +43,8 @@ class Timeline(Follower):
             if Change.NETWORKS in changes:
                 self.slider.set_steps(state.steps, state.networks.steps_before_injection if state.networks else None)
             self.slider.setValue(state.step)
-        if Change.SCOPE in changes:
+        if changes & (Change.SCOPE | Change.RESULT):
+            self._idle.start()
             self.scope.offer([(scope.title, scope) for scope in state.scopes], state.scope)
         self.scope.setEnabled(bool(state.scopes))
         self.play.setEnabled(state.steps > 1)
@@ -49,6 +54,12 @@ class Timeline(Follower):
 
     def shut_down(self) -> None:
         self._clock.stop()
+        self._idle.stop()
+        self._background.shut_down()
+
+    def _prepare_steps(self) -> None:
+        if summary := self.state.summary:
+            self._background.call(lambda: summary.prepare(lambda: not self._idle.isActive()), lambda _: None)
 
     def _scrub(self, step: int) -> None:
         self.state.set_playing(False)

@@ -30,7 +30,9 @@ class RasterView(Card):
 
     def redraw(self, changes: Change) -> None:
         state, story = self.state, self.state.story
-        self.caption.setText(" · ".join(filter(None, [state.caption(step=False), "paler is less sure" * bool(story)])))
+        self.caption.setText(
+            " · ".join(filter(None, [state.caption(step=False), "fainter is less sure" * bool(story)]))
+        )
         self.raster.set_time(state.steps, state.step, state.before)
         if story is None or state.study is None:
             self.raster.show_message("Train to see each region's community at each step.")

@@ -54,7 +54,7 @@ class RegionView(Inspector):
         self.partners.cellClicked.connect(lambda place: self.state.set_region(self._partners[place]))
         self.add_section("", self.sentence)
         self.add_section("Community and probability", self.groups)
-        self.add_section("In each animal (paler is less sure)", self.animals)
+        self.add_section("In each animal (fainter is less sure)", self.animals)
         self.add_section("", self.signal)
         self.add_section("", self.partners)
         self.add_section("Measures", self.measures)
@@ -160,7 +160,8 @@ class RegionView(Inspector):
             return ""
         chances = result.probabilities[list(scope.subjects), step, row].mean(0)[: result.count]
         inferred = "\nInferred: the region had no data" * bool(result.inferred[list(scope.subjects), step, row].all())
-        return f"{scope.title}, step {step + 1}\n{self.state.name_of(int(chances.argmax()))}, probability {chances.max():.2f}{inferred}"
+        community = self.state.name_of(int(chances.argmax()))
+        return f"{scope.title}, step {step + 1}\n{community}, probability {chances.max():.2f}{inferred}"
 
     def _choose(self, scope: Scope, step: int) -> None:
         self.state.set_scope(scope)

@@ -134,7 +134,8 @@ class RegionTable(Card):
         if story := state.story:
             names = [state.name_of(own) for own in range(story.result.count)]
             columns["Community"] = [names[own] for own in story.labels[state.step].tolist()]
-            columns |= {own.short: story.regional(name, state.step).tolist() for name, own in REGIONAL.items()}
+            measures = {own.short: story.regional(name, state.step) for name, own in REGIONAL.items()}
+            columns |= {heading: own.tolist() for heading, own in measures.items() if np.isfinite(own).any()}
         texts = zip(*(columns[own] for own in ("Region", "System", "Community") if own in columns), strict=True)
         rows = [
             row

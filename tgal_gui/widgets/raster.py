@@ -24,7 +24,7 @@ class Raster(StepCanvas):
         self._describe = describe
         self._names: Sequence[str] = ()
         self._bands: Sequence[str] = ()
-        self._texts: Sequence[Sequence[str]] = ()
+        self.texts: Sequence[Sequence[str]] = ()
 
     def show_cells(
         self,
@@ -38,7 +38,7 @@ class Raster(StepCanvas):
         opacity = FAINTEST + (1 - FAINTEST) * certainty[..., None]
         blended = colours * opacity + np.multiply(rgb(current_theme().card), 1 - opacity)
         self.colours = np.ascontiguousarray(np.rint(blended), np.uint8)
-        self._names, self._bands, self._texts, self.message = names, bands, texts, ""
+        self._names, self._bands, self.texts, self.message = names, bands, texts, ""
         self.update()
 
     def cell_rect(self, row: int, step: int) -> QRectF:
@@ -75,7 +75,7 @@ class Raster(StepCanvas):
             if (middle := top + count * height / 2) - lowest >= 0.85 * self.line:
                 self.write_left(painter, lowest := middle, title)
             first += count
-        for row, texts in enumerate(self._texts if area.width() / steps > 22 else ()):
+        for row, texts in enumerate(self.texts if area.width() / steps > 22 else ()):
             for step, text in enumerate(texts):
                 painter.setPen(QColor(ink_on(self.colours[row, step].tolist())))
                 painter.drawText(self.cell_rect(row, step), CENTRED, text)

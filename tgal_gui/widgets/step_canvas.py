@@ -47,9 +47,9 @@ class StepCanvas(QWidget):
     def paint_body(self, painter: QPainter, area: QRectF) -> None:
         raise NotImplementedError
 
-    def write_left(
-        self, painter: QPainter, y: float, text: str, elide: Qt.TextElideMode = Qt.TextElideMode.ElideMiddle
-    ) -> None:
+    def write_left(self, painter: QPainter, y: float, text: str) -> None:
+        # A region's name ends in its side, and a community's begins with its number.
+        elide = Qt.TextElideMode.ElideMiddle if text.endswith((" L", " R")) else Qt.TextElideMode.ElideRight
         top = min(max(y - self.line / 2, 0), self.area().bottom() - self.line + 3)
         text = self.fontMetrics().elidedText(text, elide, self.left_margin - 5)
         painter.drawText(QRectF(0, top, self.left_margin - 5, self.line), RIGHT, text)
@@ -78,5 +78,5 @@ class StepCanvas(QWidget):
                 x = self.x_of(self.before)
                 painter.setPen(QPen(QColor(theme.warning), 1.5, Qt.PenStyle.DashLine))
                 painter.drawLine(QPointF(x, area.top()), QPointF(x, area.bottom() + 2))
-                fits = width > self.fontMetrics().horizontalAdvance("injection") + 18
+                fits = width > self.fontMetrics().horizontalAdvance("injection") + 26
                 painter.drawText(QRectF(x - 40, top, 80, self.line), CENTRED, "injection" if fits else "▲")
