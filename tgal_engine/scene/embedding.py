@@ -9,17 +9,15 @@ SOFTENING = 0.15  # of the mean distance; it keeps the nearest landmark from dec
 
 
 class EmbeddingMap:
-    """Landmarks are laid out by the ranks of their distances, and any other point amid the nearest of them."""
+    """Landmarks are laid out by their distances, and any other point amid the nearest of them."""
 
     def __init__(self, embeddings: np.ndarray) -> None:
         """Takes subjects x steps x N x width."""
         means = embeddings.mean(0, dtype=np.float32).reshape(-1, embeddings.shape[-1])
         self._landmarks = means[np.random.default_rng(0).permutation(len(means))[:MAX_LANDMARKS]]
-        # In many dimensions most distances are alike, and a plane can hold only their order.
-        ranks = self._squares(self._landmarks).argsort(1).argsort(1)
         centred = self._landmarks - self._landmarks.mean(0)
         projected = centred @ np.linalg.svd(centred, full_matrices=False)[2][:2].T
-        places = _least_stress(projected, np.sqrt((ranks + ranks.T) / len(ranks)))
+        places = _least_stress(projected, np.sqrt(np.maximum(self._squares(self._landmarks), 0)))
         self._places = 1.7 * (places - places.min(0)) / np.maximum(np.ptp(places, axis=0), 1e-9) - 0.85
 
     def place(self, embeddings: np.ndarray) -> np.ndarray:
@@ -36,7 +34,7 @@ class EmbeddingMap:
 
 def _least_stress(places: np.ndarray, distances: np.ndarray) -> np.ndarray:
     """Stress majorisation, with more weight on near pairs."""
-    weights = (distances + SOFTENING * distances.mean()) ** -2.0
+    weights = (distances + SOFTENING * distances.mean() + 1e-9) ** -2.0
     for _ in range(ROUNDS):
         pushes = weights * distances / np.maximum(np.hypot(*(places.T[:, :, None] - places.T[:, None])), 1e-4)
         moved = ((weights - pushes) @ places + pushes.sum(1)[:, None] * places) / weights.sum(1)[:, None]
