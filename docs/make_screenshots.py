@@ -2,7 +2,6 @@
 
 import os
 import tempfile
-from collections.abc import Callable
 from pathlib import Path
 
 from tgal_gui.app import open_window
@@ -21,8 +20,8 @@ def main() -> None:
         QTimer.singleShot(milliseconds, loop.quit)
         loop.exec()
 
-    def save(name: str, ready: Callable[[], object] = lambda: True) -> None:
-        while window.workflows.runner.job or not ready():
+    def save(name: str) -> None:
+        while window.workflows.runner.job:
             pause(100)
         pause(2500)
         window.grab().save(str(PICTURES / f"{name}.png"))
@@ -40,6 +39,8 @@ def main() -> None:
     state.set_look(beside=next(group for group in state.groups if group != state.scope))
     save("beside")
     state.set_look(beside=None)
+    workspace.start_comparison()
+    save("compare")
     workspace.reveal(workspace.quality)
     save("quality")
     window.close_without_asking()

@@ -15,6 +15,8 @@ COLOURS = (
 )  # fmt: skip
 # Stops along viridis, for a measure that runs from low to high.
 SCALE = ("#440154", "#472d7b", "#3b528b", "#2c728e", "#21918c", "#28ae80", "#5ec962", "#addc30", "#fde725")
+# From below zero, through zero, to above it.
+SIGNED_SCALE = ("#1b4f9c", "#6aa6d6", "#f2efe9", "#ec8b5e", "#b5182b")
 UNASSIGNED = (176, 182, 190)
 METHOD_COLOURS = ("#0072b2", "#e69f00")  # TGAL, and the one rival shown beside it
 GROUP_COLOURS = ("#7f8c9a", "#d1495b", "#2e86ab", "#edae49", "#6a4c93", "#4c956c")
@@ -26,8 +28,8 @@ def as_bytes(colours: Iterable[str]) -> np.ndarray:
     return np.frombuffer(bytes.fromhex("".join(colour[1:] for colour in colours)), np.uint8).reshape(-1, 3)
 
 
-def on_scale(values: np.ndarray, low: float, high: float) -> np.ndarray:
+def on_scale(values: np.ndarray, low: float, high: float, scale: tuple[str, ...] = SCALE) -> np.ndarray:
     """n x 3 bytes; grey for NaN."""
-    stops = np.linspace(low, max(high, low + 1e-9), len(SCALE))
-    colours = np.array([np.interp(np.nan_to_num(values), stops, channel) for channel in as_bytes(SCALE).T]).T
+    stops = np.linspace(low, max(high, low + 1e-9), len(scale))
+    colours = np.array([np.interp(np.nan_to_num(values), stops, channel) for channel in as_bytes(scale).T]).T
     return np.where(np.isnan(values)[:, None], UNASSIGNED, colours).astype(np.uint8)

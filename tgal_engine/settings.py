@@ -1,6 +1,7 @@
 """Everything that a user can choose, with its default and its allowed range."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from tgal_engine.errors import TgalError
 from tgal_engine.limits import MAX_COMMUNITIES, MAX_EPOCHS, MAX_PERMUTATIONS, MAX_REPEATS, MAX_STEPS, MAX_VOLUMES
@@ -24,9 +25,12 @@ DENSITY_RANGE = (0.01, 0.5)
 LEARNING_RATE_RANGE = (0.00001, 0.1)
 MAX_SEED = 2**31 - 1
 MOTION_REGRESSORS = (0, 6, 12, 24)  # none; the parameters; with their changes; with the squares of both
+MIN_PERMUTATIONS = 100
+EDGE_P_RANGE = (0.0001, 0.1)
 MAX_SMOOTHING = 20.0
 MAX_DISPLACEMENT = 100.0
 AXIS_LETTERS = ("LR", "PA", "VD")  # at the negative and positive end of each world axis
+Traits = Mapping[str, Mapping[str, str]]  # under a heading such as 'sex', each subject's value
 
 
 def _check_range(name: str, value: float | None, low: float, high: float) -> None:
@@ -146,6 +150,30 @@ class EvaluationSettings:
     def __post_init__(self) -> None:
         _check_range("The number of repeats", self.repeats, 1, MAX_REPEATS)
         _check_range("The number of permutations", self.permutations, 1, MAX_PERMUTATIONS)
+
+
+@dataclass(frozen=True)
+class ComparisonSettings:
+    """Which groups are compared, what is adjusted for, and how far the findings are checked."""
+
+    control: str | None = None  # the control group, if its name does not say so
+    treated: str | None = None  # one group to set against it, and not all of the others
+    trend: bool = False  # test a rise or fall with the dose in the groups' names
+    covariates: tuple[str, ...] = ()  # 'motion', or headings of traits
+    traits: Traits = field(default_factory=dict)  # besides the study's own
+    permutations: int = 10_000
+    edge_p: float = 0.001  # what an edge needs to count in the network-based statistic
+    surrogates: int = 0
+    robustness: bool = False
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        _check_range("The number of permutations", self.permutations, MIN_PERMUTATIONS, MAX_PERMUTATIONS)
+        _check_range("The p of an edge", self.edge_p, *EDGE_P_RANGE)
+        _check_range("The number of surrogates", self.surrogates, 0, MAX_REPEATS)
+        _check_range("The seed", self.seed, 0, MAX_SEED)
+        covariates = [self.covariates] if isinstance(self.covariates, str) else self.covariates
+        object.__setattr__(self, "covariates", tuple(covariates))
 
 
 PRESETS = {

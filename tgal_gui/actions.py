@@ -40,6 +40,7 @@ class Actions(QObject):
         for card in workspace.cards:
             card.save_requested.connect(partial(self.save_picture, card))
         workspace.evaluation_panel.truth_requested.connect(self._choose_truth)
+        workspace.comparison_panel.table_requested.connect(self._choose_traits)
         workflows.failed.connect(self.show_error)
 
     def show_error(self, doing: str, message: str) -> None:
@@ -95,6 +96,11 @@ class Actions(QObject):
         dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
         dialog.setNameFilters([kinds, "All files (*)"])
         dialog.open()
+
+    def _choose_traits(self) -> None:
+        self._file_dialog(
+            "Choose a table with a row for each animal", self._workspace.comparison_panel.add_table
+        ).open()
 
     def _choose_truth(self) -> None:
         dialog = self._file_dialog("Choose the known communities", self._workspace.evaluation_panel.set_truth)

@@ -7,7 +7,7 @@ import numpy as np
 
 from tgal_engine.data.project import Naming
 from tgal_engine.dynamics.summary import REGIONAL, Summary
-from tgal_engine.palette import UNASSIGNED, as_bytes, on_scale
+from tgal_engine.palette import GROUP_COLOURS, UNASSIGNED, as_bytes, on_scale
 from tgal_gui.selection import ALL_STEPS, Scope, scopes_of
 from tgal_gui.state import AppState
 from tgal_gui.theme import current_theme, rgb
@@ -41,6 +41,11 @@ def region_colours(state: AppState) -> np.ndarray:
     if (labels := state.labels) is not None:
         return community_colours(state, state.step)[labels]
     return np.full((len(state.study.regions) if state.study else 0, 3), UNASSIGNED, np.uint8)
+
+
+def group_colour(state: AppState, name: str) -> str:
+    names = [group.name for group in state.groups]
+    return GROUP_COLOURS[names.index(name) % len(GROUP_COLOURS) if name in names else 0]
 
 
 def _sources(state: AppState) -> list[tuple[str, Summary, int, Naming]]:

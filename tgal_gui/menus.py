@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
 
+from tgal_engine.export.comparison import COMPARISON_NAMES, write_comparison
 from tgal_engine.export.evaluation import EVALUATION_NAME, write_evaluation
 from tgal_engine.export.results import RESULT_NAMES, write_results
 from tgal_gui.actions import Actions
@@ -119,6 +120,7 @@ class Menus(QObject):
     def _analysis_menu(self, menu: QMenu) -> None:
         workflows, add = self._workflows, partial(self._add, menu)
         add("&Train", self._workspace.settings.start_training, "Ctrl+R", lambda: workflows.can_train)
+        add("Compare the &groups", self._workspace.start_comparison, "Ctrl+G", lambda: workflows.can_compare)
         add("&Evaluate the methods", self._workspace.start_evaluation, "Ctrl+E", lambda: workflows.can_evaluate)
         add("&Cancel", workflows.runner.cancel, "Ctrl+.", lambda: workflows.runner.job)
 
@@ -194,6 +196,8 @@ class Menus(QObject):
         menu.addSeparator()
         results = partial(commands.export_results, write_results, RESULT_NAMES)
         self._add(menu, "&Results as tables…", results, when=lambda: self._at_rest() and state.result)
+        statistics = partial(commands.export_results, write_comparison, COMPARISON_NAMES)
+        self._add(menu, "&Statistics as tables…", statistics, when=lambda: self._at_rest() and state.comparison)
         evaluation = partial(commands.export_results, write_evaluation, (EVALUATION_NAME, "scores.tsv"))
         self._add(
             menu, "&Evaluation as tables and a figure…", evaluation, when=lambda: self._at_rest() and state.evaluation

@@ -12,6 +12,8 @@ class Change(Flag):
     NETWORKS = auto()
     RESULT = auto()
     EVALUATION = auto()
+    COMPARISON = auto()
+    FINDING = auto()
     SETTINGS = auto()
     NAMING = auto()
     RUNS = auto()
@@ -59,6 +61,15 @@ def scopes_of(project: Project) -> list[Scope]:
 
 
 ALL_STEPS = "steps"
+
+
+@dataclass(frozen=True)
+class Finding:
+    """The part of a comparison that is on show."""
+
+    table: int = 0
+    item: int | None = None  # `None` is the first in rank
+    every_effect: bool = False  # paint those that are not significant too
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
+from tgal_engine.data.comparison import REGIONS, Comparison, Table
 from tgal_engine.data.evaluation import Evaluation
 from tgal_engine.data.project import Networks, Project, Result
 from tgal_engine.data.study import Study, Subject
@@ -16,7 +17,7 @@ from tgal_engine.dynamics.naming import proposed_names
 from tgal_engine.dynamics.summary import Summary
 from tgal_engine.quality.assessment import Quality
 from tgal_gui.history import History
-from tgal_gui.selection import ALL_STEPS, Change, Look, Scope, scopes_of
+from tgal_gui.selection import ALL_STEPS, Change, Finding, Look, Scope, scopes_of
 
 KEPT_SUMMARIES = 8
 # What each part of a project changes.
@@ -24,6 +25,7 @@ PARTS = {
     "networks": Change.NETWORKS | Change.SCOPE | Change.STEP,
     "result": Change.RESULT | Change.RUNS | Change.LOOK | Change.COMMUNITY,
     "evaluation": Change.EVALUATION,
+    "comparison": Change.COMPARISON | Change.FINDING,
     "naming": Change.NAMING | Change.RUNS,
     "other_runs": Change.RUNS | Change.LOOK,
     "network_settings": Change.SETTINGS,
@@ -55,6 +57,7 @@ class AppState(QObject):
         self.pair: tuple[int, int] | None = None
         self.community: int | None = None
         self.look = Look()
+        self.finding = Finding()
         self.playing = False
         self.live_losses: list[Mapping[str, float]] | None = None  # while training
         self.obstacle = ""  # why the present settings give no networks
@@ -79,6 +82,22 @@ class AppState(QObject):
     @property
     def evaluation(self) -> Evaluation | None:
         return self.project.evaluation if self.project else None
+
+    @property
+    def comparison(self) -> Comparison | None:
+        return self.project.comparison if self.project else None
+
+    @property
+    def table(self) -> Table | None:
+        return self.comparison.tables[self.finding.table] if self.comparison else None
+
+    @property
+    def item(self) -> int | None:
+        """Of that table. Among regions, it is the selected one."""
+        if not (table := self.table) or not table.names:
+            return None
+        chosen = self.region if table.scale == REGIONS else self.finding.item
+        return int(table.ranked[0]) if chosen is None else chosen
 
     @property
     def subject(self) -> Subject | None:
@@ -164,7 +183,7 @@ class AppState(QObject):
             self.set_project(self.history.travel(self.project, back), Change.HISTORY)
 
     def set_project(self, project: Project, change: Change = Change.FILE) -> None:
-        old, self.project = self.project, project
+        shown, old, self.project = self.table, self.project, project
         if old is None or old.study is not project.study:
             change, old = ~(Change.THEME | Change.LOSSES), None
             self.region, self.picked, self.pair, self.playing, self.obstacle = None, (), None, False, ""
@@ -172,6 +191,10 @@ class AppState(QObject):
             self.animal = self.animal if self.animal in names else names[0]
         for part in _differences(project, old):
             change |= PARTS[part] | Change.FILE
+        if Change.COMPARISON in change:
+            tables = enumerate(project.comparison.tables if project.comparison and old else ())
+            same = (at for at, own in tables if shown and (own.scale, own.measure) == (shown.scale, shown.measure))
+            self.finding = replace(self.finding, table=next(same, 0), item=None)
         if Change.NETWORKS in change:
             self.scopes = scopes_of(project)
             # The largest group is usually the treated one, where there is most to see.
@@ -233,6 +256,9 @@ class AppState(QObject):
 
     def set_look(self, **parts: Any) -> None:
         self._set(Change.LOOK, look=replace(self.look, **parts))
+
+    def set_finding(self, **parts: Any) -> None:
+        self._set(Change.FINDING, finding=replace(self.finding, **parts))
 
     def set_animal(self, name: str) -> None:
         self._set(Change.ANIMAL, animal=name)

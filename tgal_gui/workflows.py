@@ -8,6 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QImage
 
+from tgal_engine.comparison.comparing import compare
 from tgal_engine.data.project import Naming, Project
 from tgal_engine.data.study import Study
 from tgal_engine.discovery.drafting import open_draft
@@ -16,11 +17,19 @@ from tgal_engine.errors import TgalError
 from tgal_engine.evaluation.experiments import evaluate
 from tgal_engine.io.drafts import Draft, write_draft
 from tgal_engine.io.project_file import SUFFIX, open_project, save_project
+from tgal_engine.io.traits import read_traits
 from tgal_engine.io.truth import with_truth
 from tgal_engine.pipeline.fitting import train_project, with_networks
 from tgal_engine.pipeline.loading import AtlasNeeded, read_study, with_fresh_study
 from tgal_engine.progress import Progress, Report
-from tgal_engine.settings import EvaluationSettings, ModelSettings, NetworkSettings, ReadingSettings
+from tgal_engine.settings import (
+    ComparisonSettings,
+    EvaluationSettings,
+    ModelSettings,
+    NetworkSettings,
+    ReadingSettings,
+    Traits,
+)
 from tgal_gui.jobs import Background, Job, JobRunner
 from tgal_gui.recent import remember
 from tgal_gui.state import AppState
@@ -28,6 +37,7 @@ from tgal_gui.widgets.pictures import save_png
 
 TRAINING = "Training"
 EVALUATING = "Evaluating"
+COMPARING = "Comparing"
 BUILDING = "Building networks"
 
 
@@ -57,6 +67,10 @@ class Workflows(QObject):
     @property
     def can_evaluate(self) -> bool:
         return self.state.networks is not None and self.runner.job is None
+
+    @property
+    def can_compare(self) -> bool:
+        return self.state.result is not None and self.runner.job is None
 
     @property
     def can_smooth(self) -> bool:
@@ -198,6 +212,22 @@ class Workflows(QObject):
 
         self._start(EVALUATING, work, evaluated)
 
+    def compare(self, settings: ComparisonSettings) -> None:
+        project = self.state.project
+        if project is None:
+            return
+
+        def compared(new: Project) -> None:
+            assert self.state.project is not None
+            self.state.edit("comparing", replace(self.state.project, comparison=new.comparison))
+            self.succeeded.emit("The comparison is done.")
+
+        self._start(COMPARING, lambda report: compare(project, settings, report), compared)
+
+    def read_traits(self, path: Path, then: Callable[[Traits], None]) -> None:
+        if study := self.state.study:
+            self._start(f"Reading {path.name}", lambda _: read_traits(path, study.subjects), then)
+
     def save_picture(self, image: QImage, path: Path) -> None:
         """Not a job, so that it can be done while training goes on."""
 
@@ -258,7 +288,7 @@ class Workflows(QObject):
         """Takes what a job computed, but keeps any settings and names that were changed while it ran."""
         assert self.state.project is not None
         self.state.set_obstacle("")
-        parts = {name: getattr(computed, name) for name in ("networks", "result", "evaluation")}
+        parts = {name: getattr(computed, name) for name in ("networks", "result", "evaluation", "comparison")}
         if computed.study.sources is not self.state.project.study.sources:  # the files were read again
             parts["study"] = computed.study
         return replace(self.state.project, **parts)

@@ -2,10 +2,12 @@
 
 from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QTabWidget, QWidget
 
+from tgal_gui.compare_page import ComparePage
 from tgal_gui.explore_page import ExplorePage
 from tgal_gui.jobs import Job
 from tgal_gui.panels.cleaning import CleaningPanel
 from tgal_gui.panels.communities import CommunityList
+from tgal_gui.panels.comparison import ComparisonPanel
 from tgal_gui.panels.evaluation import EvaluationPanel
 from tgal_gui.panels.look_bar import LookBar
 from tgal_gui.panels.notice import Notice
@@ -39,6 +41,7 @@ class Workspace(QWidget):
         self.region, self.community = RegionView(state), CommunityView(state)
         self.explore, self.region_table, self.animals = ExplorePage(workflows), RegionTable(state), AnimalsView(state)
         self.evaluation, self.evaluation_panel = EvaluationView(state), EvaluationPanel(workflows)
+        self.compare, self.comparison_panel = ComparePage(state), ComparisonPanel(workflows)
         self.quality, self.network_check = QualityTable(workflows), NetworkCheck(state)
         self.alignment, self.traces = AlignmentView(state), TracesView(state)
 
@@ -52,12 +55,14 @@ class Workspace(QWidget):
         self.tabs.addTab(self._quality_page, "Quality")
         self.tabs.setCurrentIndex(self.tabs.addTab(self.explore, "Explore"))
         self.tabs.addTab(self.region_table, "Regions")
+        self.tabs.addTab(self.compare, "Compare")
         self.tabs.addTab(column_of((self.evaluation_panel, 0), (self.evaluation, 1)), "Evaluate")
         self.tabs.addTab(self.animals, "Notes")
         self.tabs.setCornerWidget(self.look_bar)
         self.left = QStackedWidget()
         self.left.addWidget(split(DOWN, (self.settings, 385, 1), (self.communities, 285, 1), name="settings"))
         self.left.addWidget(split(DOWN, (self.cleaning, 440, 1), (self.network_check, 230, 0), name="cleaning"))
+        self.left.addWidget(self.comparison_panel)
         self._right = split(DOWN, (self._inspectors, 540, 3), (self.region_list, 130, 1), name="inspectors")
         self.left.setMinimumWidth(LEFT_WIDTH)
         self._right.setMinimumWidth(RIGHT_WIDTH)
@@ -82,6 +87,7 @@ class Workspace(QWidget):
             self.region,
             self.community,
             self.region_table,
+            *self.compare.cards,
             *checks,
             self.evaluation,
             self.animals,
@@ -90,6 +96,10 @@ class Workspace(QWidget):
     def start_evaluation(self) -> None:
         self.reveal(self.evaluation)
         self.evaluation_panel.evaluate()
+
+    def start_comparison(self) -> None:
+        self.tabs.setCurrentWidget(self.compare)
+        self.comparison_panel.compare()
 
     def find_region(self) -> None:
         self.reveal(self.region)
@@ -100,7 +110,7 @@ class Workspace(QWidget):
         if card in (self.region, self.community) and self._right.isHidden():
             self.tabs.setCurrentWidget(self.explore)
         inside = self.quality if card is self.network_check else card
-        for tabs in (self.tabs, self._checks, self._inspectors):
+        for tabs in (self.tabs, self._checks, self._inspectors, *self.compare.places):
             for place in range(tabs.count()):
                 if (page := tabs.widget(place)) and page.isAncestorOf(inside):
                     tabs.setCurrentIndex(place)
@@ -127,7 +137,7 @@ class Workspace(QWidget):
     def _fit_page(self) -> None:
         """The other pages concern no one step or region, and their tables need the room."""
         page = self.tabs.currentWidget()
-        self.left.setCurrentIndex(int(page is self._quality_page))
+        self.left.setCurrentIndex(1 if page is self._quality_page else 2 if page is self.compare else 0)
         self.look_bar.setVisible(page is self.explore)
-        for widget in (self._right, self.timeline):
-            widget.setVisible(page in (self.explore, self.region_table))
+        self.timeline.setVisible(page in (self.explore, self.region_table))
+        self._right.setVisible(page in (self.explore, self.region_table, self.compare))

@@ -8,13 +8,13 @@ import sys
 
 import numpy as np
 from scipy.io import loadmat
+from scipy.signal import detrend
 
 from tests.benchmarks.accuracy import leiden_runs
 from tests.planted import study_of
 from tgal_engine import ModelSettings, NetworkSettings, analyse
 from tgal_engine.communities import classic
 from tgal_engine.communities.profiles import build_profiles
-from tgal_engine.connectivity.measures import detrend
 from tgal_engine.evaluation.judge import score_halves
 from tgal_engine.pipeline.networks import build_networks
 
@@ -28,7 +28,7 @@ ATLASES = {  # how the regions are reduced, and the share of edges that is score
 
 
 def without_global_signal(signals):
-    standard = detrend(signals) / detrend(signals).std(0)
+    standard = detrend(signals, axis=0) / detrend(signals, axis=0).std(0)
     common = standard.mean(1)
     return standard - np.outer(common, common @ standard / (common @ common))
 

@@ -65,7 +65,8 @@ def graded():
     rng = np.random.default_rng(0)
     places = rng.standard_normal((60, 5)) + 0.5 * rng.standard_normal((8, 60, 5))
     signals = rng.standard_normal((8, 1200, 5)) @ places.mT + 1.5 * rng.standard_normal((8, 1200, 60))
-    return analyse(study_of(signals), NetworkSettings("pearson"), ModelSettings(epochs=1)).networks.matrices
+    unfiltered = NetworkSettings("pearson", band_pass=False)  # these signals are white
+    return analyse(study_of(signals), unfiltered, ModelSettings(epochs=1)).networks.matrices
 
 
 def test_graded_connectivity_gets_each_animal_s_own_modules(graded, monkeypatch):

@@ -105,6 +105,15 @@ def test_version_3_still_opens():
     assert [loss.name for loss in project.study.lost] == ["corpus callosum", "lateral ventricle"]
 
 
+def test_version_3_keeps_its_comparison():
+    """The file is a comparison of simulated matrices, saved by the third release. It must never be made again."""
+    project = open_project(Path(__file__).with_name("version_3_compared.tgal"))
+    comparison = project.comparison
+    assert (project.study.traits["sex"]["rat1"], comparison.settings.covariates) == ("F", ("sex",))
+    assert (comparison.groups, comparison.permutations, len(comparison.variants)) == (("control", "drug"), 70, 5)
+    assert comparison.table("community_change").figures["p"].min() == pytest.approx(2 / 70)
+
+
 def test_runs_open_whole_and_share_their_connectivity(project, saved):
     size, second = (
         saved.stat().st_size,

@@ -110,13 +110,13 @@ def test_an_atlas_that_is_not_labels_is_refused(tmp_path):
 
 
 def test_a_scan_is_never_held_whole(tmp_path):
-    long = np.tile(DATA, 900)
+    long = np.tile(DATA, 1800)
     nibabel.Nifti1Image(long, AFFINE).to_filename(tmp_path / "scan.nii")
     tracemalloc.start()
     study = load(tmp_path, None, "scan.nii")
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert len(study.subjects[0].data) == 8100
+    assert len(study.subjects[0].data) == 16200
     assert peak < long.nbytes / 3
 
 

@@ -59,15 +59,15 @@ def test_the_window_says_why_it_chose_that_many_and_can_run_another_method(user,
     user.open(small_study)
     user.click(user.views.settings.train)
     user.rest()
-    count, fields = user.page.count, user.views.settings.fields
+    count, fields = user.show(user.page.count), user.views.settings.fields
     assert count.caption.text() == "3 fit held-out data best"
     assert dict(zip(*count.curve.getData(), strict=True)) == user.state.result.count_scores
 
     choose(fields["method"], "louvain")
     user.click(user.views.settings.train)
     user.rest()
-    assert user.page.losses.caption.text() == "Static Louvain has no training."
-    assert "not chosen" in count.caption.text()
+    assert user.show(user.page.losses).caption.text() == "Static Louvain has no training."
+    assert "not chosen" in user.show(count).caption.text()
 
     choose(fields["preset"], "paper")
     user.rest()

@@ -20,12 +20,14 @@ from tgal_engine.export.results import (
 from tgal_engine.io.drafts import Draft, write_draft
 from tgal_engine.io.files import require_folder
 from tgal_engine.io.project_file import open_project
+from tgal_engine.io.traits import read_traits
 from tgal_engine.io.truth import with_truth
 from tgal_engine.pipeline.loading import read_study
 from tgal_engine.settings import (
     PRESET_REPEATS,
     PRESET_SMOOTHING,
     PRESETS,
+    ComparisonSettings,
     EvaluationSettings,
     ModelSettings,
     NetworkSettings,
@@ -101,6 +103,24 @@ def extract(arguments: Namespace, report: ConsoleReport) -> Problems:
     return _conclude(Project(study), arguments, report)
 
 
+def compare(arguments: Namespace, report: ConsoleReport) -> Problems:
+    from tgal_engine.comparison import comparing
+    from tgal_engine.export.comparison import summarise, write_comparison
+
+    given = {name: value for name, value in vars(arguments).items() if name in vars(ComparisonSettings())}
+    table = given.pop("traits")
+    settings = ComparisonSettings(**given)
+    require_folder(arguments.out)
+    project = open_project(arguments.project, report)
+    if table:
+        settings = replace(settings, traits=read_traits(table, project.study.subjects))
+    project = comparing.compare(project, settings, report)
+    write_comparison(project, arguments.out, report)
+    for line in (*summarise(project), f"Wrote {arguments.out}"):
+        report.say(line)
+    return ()
+
+
 def evaluate(arguments: Namespace, report: ConsoleReport) -> Problems:
     from tgal_engine.evaluation import experiments
     from tgal_engine.export.evaluation import summarise, write_evaluation
@@ -136,5 +156,6 @@ COMMANDS: dict[str, Callable[[Namespace, ConsoleReport], Problems]] = {
     "import": propose,
     "run": run,
     "extract": extract,
+    "compare": compare,
     "evaluate": evaluate,
 }

@@ -16,6 +16,7 @@ from tgal_engine.settings import (
     METHODS,
     MOTION_REGRESSORS,
     PRESETS,
+    ComparisonSettings,
     EvaluationSettings,
     ModelSettings,
     NetworkSettings,
@@ -114,12 +115,31 @@ def _add_model_arguments(command: argparse.ArgumentParser, shown: ModelSettings 
     add("device", "where to train", type=str.lower, choices=DEVICES)
 
 
-def _add_evaluation_arguments(command: argparse.ArgumentParser) -> None:
-    add, defaults = command.add_argument, EvaluationSettings()
+def _add_project_arguments(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
     add("project", type=Path, metavar="PROJECT", help="a .tgal file, as `tgal run` writes")
     add("--out", type=Path, required=True, metavar="DIR", help="the folder to write to")
-    add("--truth", type=Path, metavar="FILE", help="known communities: a table, or a .npy array")
     add("--control", metavar="GROUP", help="(default: the group called control, saline, vehicle or sham)")
+
+
+def _add_comparison_arguments(command: argparse.ArgumentParser) -> None:
+    _add_project_arguments(command)
+    add, usual = command.add_argument, ComparisonSettings()
+    add("--treated", metavar="GROUP", help="one group to set against the control (default: all of the others)")
+    add("--trend", action="store_true", help="test a rise or fall with the dose in the groups' names")
+    add("--covariates", nargs="+", default=(), metavar="NAME", help="'motion', or columns of the study table")
+    add("--traits", type=Path, metavar="TABLE", help="more covariates: a table with a subject column")
+    add("--permutations", type=int, default=usual.permutations, help="at most (default: %(default)s)")
+    add("--edge-p", type=float, default=usual.edge_p, metavar="P", help="for an edge to count (default: %(default)s)")
+    add("--surrogates", type=int, default=usual.surrogates, metavar="COUNT", help="scrambled studies to analyse too")
+    add("--robustness", action="store_true", help="repeat the analysis with up to ten other settings")
+    add("--seed", type=int, default=usual.seed, help="of the permutations and surrogates (default: %(default)s)")
+
+
+def _add_evaluation_arguments(command: argparse.ArgumentParser) -> None:
+    _add_project_arguments(command)
+    add, defaults = command.add_argument, EvaluationSettings()
+    add("--truth", type=Path, metavar="FILE", help="known communities: a table, or a .npy array")
     add("--repeats", type=int, help=f"of each method (default: {defaults.repeats}, or the preset's)")
     add("--permutations", type=int, default=defaults.permutations, help="for each p (default: %(default)s)")
 
@@ -139,6 +159,7 @@ def build_parser() -> argparse.ArgumentParser:
     _add_cleaning_arguments(run)
     _add_model_arguments(run, ModelSettings())
     _add_study_arguments(commands.add_parser("extract", help="write the region signals of a study's scans"))
+    _add_comparison_arguments(commands.add_parser("compare", help="test what differs between a project's groups"))
     evaluate = commands.add_parser("evaluate", help="run the paper's experiments on a project")
     _add_evaluation_arguments(evaluate)
     _add_model_arguments(evaluate, None)

@@ -24,19 +24,19 @@ def block_fit(matrix: np.ndarray, labels: np.ndarray, pairs: np.ndarray | None =
 
 
 def modularity(graphs: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    inside, volume = _weights(graphs, labels)
+    inside, volume = weights_of(graphs, one_hot(labels))
     total = volume.sum(-1, keepdims=True)
     return (inside / total - (volume / total) ** 2).sum(-1)
 
 
 def conductance(graphs: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """The share of a community's edge weight that leaves it, as a mean over communities."""
-    inside, volume = _weights(graphs, labels)
+    inside, volume = weights_of(graphs, one_hot(labels))
     return np.mean(1 - inside / np.maximum(volume, 1e-12), -1, where=volume > 0)
 
 
-def _weights(graphs: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    members = one_hot(labels)
+def weights_of(graphs: np.ndarray, members: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each community's weight inside itself, and in all."""
     to_community = graphs @ members
     return (to_community * members).sum(-2, dtype=float), to_community.sum(-2, dtype=float)
 

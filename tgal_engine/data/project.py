@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from tgal_engine.data.comparison import Comparison
 from tgal_engine.data.evaluation import Evaluation
 from tgal_engine.data.study import Problem, Study, Subject
 from tgal_engine.palette import COLOURS
@@ -120,6 +121,7 @@ class Run:
     result: Result
     evaluation: Evaluation | None
     naming: Naming
+    comparison: Comparison | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,11 +138,14 @@ class Project:
     reading_settings: ReadingSettings | None = None  # if others are wanted than the study's; not saved
     naming: Naming = field(default_factory=Naming)
     other_runs: tuple[Run, ...] = ()
+    comparison: Comparison | None = None  # belongs to this result
 
     @property
     def run(self) -> Run | None:
         """The one on show."""
-        return Run(self.networks, self.result, self.evaluation, self.naming) if self.networks and self.result else None
+        if not (self.networks and self.result):
+            return None
+        return Run(self.networks, self.result, self.evaluation, self.naming, self.comparison)
 
     @property
     def runs(self) -> list[Run]:
@@ -152,7 +157,15 @@ class Project:
         others = tuple(run for run in self.runs if run.naming.number != number)
         settings = run.networks.settings, run.result.settings
         return Project(
-            self.study, run.networks, run.result, *settings, run.evaluation, run.naming.reading, run.naming, others
+            self.study,
+            run.networks,
+            run.result,
+            *settings,
+            run.evaluation,
+            run.naming.reading,
+            run.naming,
+            others,
+            run.comparison,
         )
 
     @property

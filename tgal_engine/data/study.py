@@ -9,7 +9,7 @@ import numpy as np
 from tgal_engine.data.regions import Loss, Regions
 from tgal_engine.data.volume import LabelVolume
 from tgal_engine.errors import FileError, TgalError
-from tgal_engine.settings import ReadingSettings
+from tgal_engine.settings import ReadingSettings, Traits
 from tgal_engine.wording import some_of
 
 CONTROL_NAMES = ("control", "controls", "saline", "vehicle", "sham")
@@ -91,6 +91,7 @@ class Study:
     notes: tuple[str, ...] = ()
     lost: tuple[Loss, ...] = ()
     reading: ReadingSettings = field(default_factory=ReadingSettings)
+    traits: Traits = field(default_factory=dict)
     sources: frozenset[Path] = frozenset()  # the files that were read; not saved with a project
     stamp: str = ""  # changes when any of those does
 

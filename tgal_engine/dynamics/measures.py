@@ -50,3 +50,32 @@ def within_module_z(strengths: np.ndarray, labels: np.ndarray) -> np.ndarray:
 def role_of(z: float, spread: float) -> str:
     """From a region's within-module z and participation."""
     return next(role for bound, role in (HUB_ROLES if z >= HUB_Z else OTHER_ROLES) if spread <= bound)
+
+
+def moves(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Whether a region arrives at each step but the first by moving with another, and by moving alone."""
+    routes = labels[..., :-1, :] * (labels.max() + 1) + labels[..., 1:, :]
+    moved, company = labels[..., 1:, :] != labels[..., :-1, :], _fellows(routes) > 0
+    return moved & company, moved & ~company
+
+
+def recruitment_and_integration(labels: np.ndarray, systems: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """At each step, the share of the other regions inside its system, and outside it, that are in its community."""
+    inside, peers = _fellows(labels * (systems.max() + 1) + systems), _fellows(systems)
+    with np.errstate(invalid="ignore"):
+        return inside / peers, (_fellows(labels) - inside) / (len(systems) - 1 - peers)
+
+
+def system_allegiance(labels: np.ndarray, systems: np.ndarray) -> np.ndarray:
+    """At each step, systems x systems: the share of the pairs of their regions that are in one community."""
+    members = np.eye(systems.max() + 1)[systems]
+    counts, sizes = members.T @ np.eye(labels.max() + 1)[labels], members.sum(0)
+    with np.errstate(invalid="ignore"):
+        return (counts @ counts.mT - np.diag(sizes)) / (np.outer(sizes, sizes) - np.diag(sizes))
+
+
+def _fellows(kinds: np.ndarray) -> np.ndarray:
+    """How many others along the last axis are of the same kind."""
+    rows = np.arange(kinds.size).reshape(kinds.shape) // kinds.shape[-1]
+    keys = rows * (kinds.max(initial=0) + 1) + kinds
+    return np.bincount(keys.ravel())[keys] - 1

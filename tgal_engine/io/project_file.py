@@ -14,10 +14,12 @@ from tgal_engine.errors import FileError, TgalError
 from tgal_engine.io.files import reading, writing
 from tgal_engine.io.project_parts import (
     Json,
+    pack_comparison,
     pack_naming,
     pack_networks,
     pack_result,
     pack_study,
+    unpack_comparison,
     unpack_evaluation,
     unpack_naming,
     unpack_networks,
@@ -37,15 +39,16 @@ MANIFEST = "project.json"
 def save_project(project: Project, path: str | PathLike[str], report: Report = silent) -> None:
     """Replaces `path` only once the new file is whole."""
     with writing(Path(path)) as file, zipfile.ZipFile(file, "w") as archive:
-        stored: dict[int, str] = {}  # runs may share their connectivity
+        # Runs may share their connectivity. Each array is kept, or a later one could take its id.
+        stored: dict[int, tuple[str, np.ndarray]] = {}
 
         def store(name: str, array: np.ndarray, folder: str = "") -> str:
             report(Progress("Saving the project"))
             if id(array) not in stored:
-                stored[id(array)] = f"{folder}{name}.npy"
-                with archive.open(stored[id(array)], "w", force_zip64=True) as member:
+                stored[id(array)] = f"{folder}{name}.npy", array
+                with archive.open(stored[id(array)][0], "w", force_zip64=True) as member:
                     np.lib.format.write_array(member, array, allow_pickle=False)
-            return stored[id(array)]
+            return stored[id(array)][0]
 
         def pack_run(run: Project | Run, folder: str = "") -> Json:
             return {
@@ -53,6 +56,7 @@ def save_project(project: Project, path: str | PathLike[str], report: Report = s
                 "result": run.result and pack_result(run.result, partial(store, folder=folder)),
                 "evaluation": run.evaluation and asdict(run.evaluation),
                 "naming": pack_naming(run.naming),
+                "comparison": run.comparison and pack_comparison(run.comparison, partial(store, folder=folder)),
             }
 
         manifest = {
@@ -95,6 +99,7 @@ def open_project(path: str | PathLike[str], report: Report = silent) -> Project:
                 "result": packed["result"] and unpack_result(packed["result"], fetch),
                 "evaluation": packed["evaluation"] and unpack_evaluation(packed["evaluation"]),
                 "naming": unpack_naming(packed["naming"]),
+                "comparison": packed["comparison"] and unpack_comparison(packed["comparison"], fetch),
             }
 
         try:
@@ -123,10 +128,10 @@ def _upgrade_from_1(manifest: Json) -> None:
 
 def _upgrade_from_2(manifest: Json) -> None:
     """Version 2 had one run and no confounds. It took the atlas as it was, and only removed trends."""
-    manifest |= {"other_runs": [], "naming": pack_naming(Naming())}
+    manifest |= {"other_runs": [], "comparison": None, "naming": pack_naming(Naming())}
     if manifest["result"]:
         manifest["result"]["embeddings"] = None
-    manifest["study"] |= {"lost": [], "reading": {"atlas_as_is": True}}
+    manifest["study"] |= {"lost": [], "traits": {}, "reading": {"atlas_as_is": True}}
     for subject in manifest["study"]["subjects"]:
         subject |= {"confounds": {}, "later_runs": [], "scan": None}
     for region in manifest["study"]["regions"]:
@@ -149,6 +154,9 @@ def _is_consistent(project: Project) -> bool:
     shape = (len(project.subjects), networks.steps, regions)
     if networks.matrices.shape != (*shape, regions):
         return False
+    for table in project.comparison.tables if project.comparison else ():
+        if table.course.shape != (*shape[:2], len(table.names)) or len(table.figures["p"]) != len(table.names):
+            return False
     return result is None or (
         result.probabilities.shape[:-1] == result.inferred.shape == shape
         and result.probabilities.shape[-1] <= MAX_COMMUNITIES

@@ -7,13 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from tgal_engine.data.comparison import Comparison, Table
 from tgal_engine.data.evaluation import Classification, Entry, Evaluation
 from tgal_engine.data.project import Naming, Networks, Result, StepLayout
 from tgal_engine.data.regions import Loss, Region, Regions
 from tgal_engine.data.study import Problem, ScanSummary, Study, Subject
 from tgal_engine.data.volume import LabelVolume
 from tgal_engine.errors import TgalError
-from tgal_engine.settings import EvaluationSettings, ModelSettings, NetworkSettings, ReadingSettings
+from tgal_engine.settings import ComparisonSettings, EvaluationSettings, ModelSettings, NetworkSettings, ReadingSettings
 
 SCAN_ARRAYS = ("picture", "affine", "coverage", "tsnr")
 Json = dict[str, Any]
@@ -38,6 +39,7 @@ def pack_study(study: Study, store: Store) -> Json:
         "subjects": [_pack_subject(subject, place, store) for place, subject in enumerate(study.subjects)],
         "lost": [asdict(loss) for loss in study.lost],
         "reading": asdict(study.reading),
+        "traits": study.traits,
         "volume": volume
         and {"shape": volume.shape, "schematic": volume.schematic}
         | {name: store(f"atlas/{name}", getattr(volume, name)) for name in ("affine", "starts", "labels")},
@@ -77,6 +79,7 @@ def unpack_study(packed: Json, fetch: Fetch) -> Study:
         regions=Regions(map(_unpack_region, packed["regions"])),
         lost=tuple(Loss(**loss) for loss in packed["lost"]),
         reading=ReadingSettings(**packed["reading"]),
+        traits=packed["traits"],
         subjects=tuple(_unpack_subject(subject, fetch) for subject in packed["subjects"]),
         volume=volume
         and LabelVolume(
@@ -148,6 +151,32 @@ def unpack_evaluation(packed: Json) -> Evaluation:
         classifications=tuple(Classification(**each) for each in packed["classifications"]),
         notes=tuple(packed["notes"]),
     )
+
+
+def pack_comparison(comparison: Comparison, store: Store) -> Json:
+    def pack(table: Table) -> Json:
+        folder = f"comparison/{table.scale}/{table.measure}"
+        arrays = {name: own for name, own in vars(table).items() if isinstance(own, np.ndarray)}
+        arrays["figures"] = np.array(list(table.figures.values()))
+        return (
+            vars(table)
+            | {name: store(f"{folder}/{name}", own) for name, own in arrays.items()}
+            | {"headings": list(table.figures)}
+        )
+
+    return vars(comparison) | {"settings": asdict(comparison.settings), "tables": list(map(pack, comparison.tables))}
+
+
+def unpack_comparison(packed: Json, fetch: Fetch) -> Comparison:
+    def unpack(table: Json) -> Table:
+        course, periods, outcomes = (fetch(table[name]) for name in ("course", "periods", "outcomes"))
+        figures = dict(zip(table["headings"], fetch(table["figures"]), strict=True))
+        edges = table["edges"] and fetch(table["edges"])
+        return Table(table["scale"], table["measure"], tuple(table["names"]), course, periods, outcomes, figures, edges)
+
+    unpacked: Json = {name: tuple(own) for name, own in packed.items() if isinstance(own, list)}
+    unpacked |= {"settings": ComparisonSettings(**packed["settings"]), "tables": tuple(map(unpack, packed["tables"]))}
+    return Comparison(**packed | unpacked)
 
 
 def pack_naming(naming: Naming) -> Json:

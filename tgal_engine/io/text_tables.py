@@ -80,9 +80,12 @@ def column_key(cell: str) -> str:
 
 
 def read_records(
-    path: Path, columns: Mapping[str, Sequence[str]], required: Sequence[str]
+    path: Path, columns: Mapping[str, Sequence[str]], required: Sequence[str], others: bool = False
 ) -> list[tuple[int, dict[str, str]]]:
-    """Each row below the header, with its line number. `columns` gives each field's headings, best first."""
+    """Each row below the header, with its line number. `columns` gives each field's headings, best first.
+
+    With `others`, every further column is a field too, under its own heading.
+    """
     pages = read_pages(path)
     for rows, start in ((page, row) for page in pages for row in range(min(len(page), SAMPLED_LINES))):
         header = rows[start]
@@ -97,6 +100,12 @@ def read_records(
     else:
         wanted = " and ".join(f"'{columns[field][0]}'" for field in required)
         raise NoHeader(path, f"no header row has the columns {wanted}.")
+    if others:
+        places |= {
+            cell: place
+            for place, cell in enumerate(header.cells)
+            if keys[place] and cell not in places and place not in places.values()
+        }
     for place in places.values():
         if keys.count(keys[place]) > 1:
             raise FileError(path, f"two columns are headed '{header.cells[place]}'.")

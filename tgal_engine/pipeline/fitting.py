@@ -30,7 +30,7 @@ def with_networks(project: Project, report: Report = silent) -> Project:
         return project
     with threadpool_limits(1, "blas"):
         networks = build_networks(project.study, project.network_settings, report)
-    return replace(project, networks=networks, result=None, evaluation=None)
+    return replace(project, networks=networks, result=None, evaluation=None, comparison=None)
 
 
 def train_project(project: Project, report: Report = silent) -> Project:
@@ -39,7 +39,7 @@ def train_project(project: Project, report: Report = silent) -> Project:
     # One thread is as fast on matrices this small, leaves a core for the window, and fixes the order of sums.
     with threadpool_limits(1, "blas"):
         result = _find_communities(project, report)
-    return replace(project, result=result, naming=replace(project.naming, names={}, colours={}))
+    return replace(project, result=result, comparison=None, naming=replace(project.naming, names={}, colours={}))
 
 
 def _find_communities(project: Project, report: Report) -> Result:

@@ -13,7 +13,7 @@ from tgal_engine.atlas.loading import load_atlas
 from tgal_engine.data.atlas import Atlas
 from tgal_engine.data.project import Project
 from tgal_engine.data.regions import Loss
-from tgal_engine.data.study import Problem, Study
+from tgal_engine.data.study import Problem, Study, Subject
 from tgal_engine.discovery.drafting import open_draft
 from tgal_engine.errors import FileError, TgalError
 from tgal_engine.extraction.signals import Extractor
@@ -21,12 +21,13 @@ from tgal_engine.io.cache import fingerprint
 from tgal_engine.io.drafts import Draft
 from tgal_engine.io.series import files_of
 from tgal_engine.io.study_table import Entry, StudyTable, file_title, parse_draft
+from tgal_engine.io.traits import read_traits
 from tgal_engine.io.truth import with_truth
 from tgal_engine.pipeline.animals import is_scan, read_animal, source_files
 from tgal_engine.pipeline.matching import Loaded, keep_majority, match_regions, without_unreached
 from tgal_engine.pipeline.refusals import none_left
 from tgal_engine.progress import Progress, Report, silent
-from tgal_engine.settings import ReadingSettings
+from tgal_engine.settings import ReadingSettings, Traits
 from tgal_engine.wording import some_of
 
 MAX_READERS = 4
@@ -93,6 +94,7 @@ def read_study(draft: Draft, reading: ReadingSettings, report: Report = silent) 
         notes=tuple(notes),
         lost=atlas.lost + tuple(Loss(None, name, "not a brain region") for name in loaded[0].set_aside),
         reading=reading,
+        traits=_traits(draft, subjects),
         sources=sources,
         stamp=stamp,
     )
@@ -108,6 +110,13 @@ def with_fresh_study(project: Project, draft: Draft | None, report: Report = sil
     if draft is None or (reading == study.reading and unchanged):
         return project
     return Project(read_study(draft, reading, report), None, None, project.network_settings, project.model_settings)
+
+
+def _traits(draft: Draft, subjects: tuple[Subject, ...]) -> Traits:
+    """Only a comparison needs them, so a fault in them does not stop the study from opening."""
+    with suppress(FileError):
+        return read_traits(draft.origin if draft.origin.is_file() else draft.folder / "participants.tsv", subjects)
+    return {}
 
 
 def _has_scan(entry: Entry) -> bool:

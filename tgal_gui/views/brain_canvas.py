@@ -187,7 +187,9 @@ class BrainCanvas(PanelCanvas):
         if self.glass or panel.shown is not None:
             draw(self._layers[None], glass_table(len(colours), rgb(theme.muted)))
         if self.glass:
-            edges = self._edges(panel.summary, panel.step) if panel.summary else np.empty((0, 2), int)
+            edges = panel.edges
+            if edges is None:
+                edges = self._edges(panel.summary, panel.step) if panel.summary else np.empty((0, 2), int)
             self.paint_nodes(painter, place, area, self._centres(area), edges)
             return
         if shown := self._layers.get(_shown_part(panel)) or self._last_shown.get(place):

@@ -103,7 +103,7 @@ class NetworkView(_NodeView):
         elif (positions := self.placed(networks, lambda: lay_out(networks))) is None:
             self.canvas.show_message("Laying out the network…")
         else:
-            edges = [self._edges(panel.summary, panel.step) for panel in panels]
+            edges = [self._edges(own.summary, own.step) if own.edges is None else own.edges for own in panels]
             self.canvas.show_nodes(panels, selected, [positions] * len(panels), edges)
 
 

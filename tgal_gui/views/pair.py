@@ -1,9 +1,12 @@
 """The connection between two regions over time, in every animal."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from tgal_engine.palette import GROUP_COLOURS
-from tgal_gui.selection import Change
+from tgal_engine.comparison.arrays import known_mean
+from tgal_gui.colouring import group_colour
+from tgal_gui.selection import Change, Scope
 from tgal_gui.state import AppState
 from tgal_gui.theme import current_theme
 from tgal_gui.views.card import Card
@@ -11,6 +14,17 @@ from tgal_gui.widgets.lines import Curve, Lines
 from tgal_gui.widgets.swatches import Entry, Legend
 
 MAX_THIN_LINES = 60
+
+
+def group_curves(state: AppState, values: np.ndarray, groups: Sequence[Scope]) -> tuple[list[Curve], list[Entry]]:
+    """Each animal and each group's mean, from subjects x steps, and their legend."""
+    thin, thick, key = [], [], list[Entry]()
+    for group in groups:
+        colour, own = group_colour(state, group.name), values[list(group.subjects)]
+        thin += [Curve(animal, colour, 1, 0.25) for animal in own] * (len(values) <= MAX_THIN_LINES)
+        thick.append(Curve(known_mean(own, 0), colour, 2.5))
+        key.append((colour, group.title))
+    return [*thin, *thick], [*key, (None, "Thin lines are animals; thick ones, means." if thin else "Means.")]
 
 
 class PairView(Card):
@@ -33,17 +47,12 @@ class PairView(Card):
             self.lines.show_message("Click a cell of the matrix to see that pair of regions over time.")
             self.set_study_caption()
             return
-        values = np.ma.masked_invalid(networks.matrices[:, :, state.pair[0], state.pair[1]])
-        thin, thick, key = [], [], list[Entry]()
-        for place, group in enumerate(state.groups):
-            colour, own = GROUP_COLOURS[place % len(GROUP_COLOURS)], values[list(group.subjects)]
-            thin += [Curve(animal, colour, 1, 0.25) for animal in own.filled(np.nan)] * (len(values) <= MAX_THIN_LINES)
-            thick.append(Curve(own.mean(0).filled(np.nan), colour, 2.5))
-            key.append((colour, group.title))
+        values = networks.matrices[:, :, state.pair[0], state.pair[1]]
+        curves, key = group_curves(state, values, state.groups)
         if not scope.is_group and len(values) > 1:
-            thick.append(Curve(values[scope.subjects[0]].filled(np.nan), current_theme().ink))
-            key.append((current_theme().ink, scope.name))
-        self.lines.show_curves([*thin, *thick])
-        self.legend.set_entries([*key, (None, "Thin lines are animals; thick ones, means." if thin else "Means.")])
+            curves.append(Curve(values[scope.subjects[0]], current_theme().ink))
+            key.insert(-1, (current_theme().ink, scope.name))
+        self.lines.show_curves(curves)
+        self.legend.set_entries(key)
         first, second = (state.study.regions[row].name for row in state.pair)
         self.set_study_caption(f"{networks.measure_title} of {first} and {second}")

@@ -9,6 +9,7 @@ from tgal_gui.selection import Change
 from tgal_gui.state import AppState
 from tgal_gui.theme import current_theme, rgb
 from tgal_gui.views.card import Card
+from tgal_gui.widgets.panel_canvas import Panel
 from tgal_gui.widgets.slices import Slices
 from tgal_gui.widgets.swatches import Legend
 from tgal_gui.widgets.text import show_hover
@@ -32,17 +33,23 @@ class SectionsView(Card):
         self.body.addWidget(self.slices, 1)
         self.body.addWidget(self.legend)
 
+    def panel(self) -> Panel:
+        """What to draw, with the legend and caption set to match."""
+        [panel], legend = panels_of(self.state, alone=True)
+        self.legend.set_entries(legend)
+        self.caption.setText(self.state.caption())
+        return panel
+
     def redraw(self, changes: Change) -> None:
         state, study, theme = self.state, self.state.study, current_theme()
         if Change.STUDY in changes:
             self._cuts.clear()
-        self.caption.setText(state.caption())
+        self.set_study_caption()
         self.legend.setVisible(bool(study and study.volume))
         if study is None or study.volume is None:
             self.slices.show_message("There are no slices, since the study has no atlas image.")
             return
-        [panel], legend = panels_of(state, alone=True)
-        self.legend.set_entries(legend)
+        panel = self.panel()
         fill = np.vstack([panel.colours, rgb(theme.card)]).astype(np.uint8)  # the row -1 is the background
         if panel.shown is not None:
             fill[np.flatnonzero(~panel.shown)] = rgb(theme.line)

@@ -26,6 +26,7 @@ class Panel:
     summary: Summary | None = None
     step: int = 0
     present: bool = False  # among all steps, the one that the timeline is at
+    edges: np.ndarray | None = None  # pairs of rows to join, in place of the strongest connections
 
     @property
     def visible(self) -> np.ndarray:

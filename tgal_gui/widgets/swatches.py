@@ -8,12 +8,13 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QIcon, QLinearGradient, QPainter, QPaintEvent, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from tgal_engine.palette import SCALE
+from tgal_engine.palette import SCALE, SIGNED_SCALE
 from tgal_gui.theme import current_theme
 
 DOT, GAP, SCALE_WIDTH = 11, 9, 110
 # A colour and its text. The colour may also be 'ring', 'scale' for the bar of a measure, or None for a heading.
 Entry = tuple[str | None, str]
+SCALES: dict[str | None, tuple[str, ...]] = {"scale": SCALE, "signed": SIGNED_SCALE}
 
 
 def _draw_dot(painter: QPainter, colour: str, box: QRectF) -> None:
@@ -56,7 +57,7 @@ class Legend(QWidget):
         x, y, height, self._places = 0, 0, metrics.height() + 3, []
         for colour, text in self.entries:
             width = (
-                metrics.horizontalAdvance(text) + ((SCALE_WIDTH if colour == "scale" else DOT) + 4 if colour else 0) + 1
+                metrics.horizontalAdvance(text) + ((SCALE_WIDTH if colour in SCALES else DOT) + 4 if colour else 0) + 1
             )
             if x and x + width > self.width():
                 x, y = 0, y + height
@@ -72,14 +73,15 @@ class Legend(QWidget):
         with QPainter(self) as painter:
             for (colour, text), place in zip(self.entries, self._places, strict=True):
                 box = QRectF(place.left(), place.center().y() - DOT / 2, DOT, DOT)
-                if colour == "scale":
+                if colour in SCALES:
+                    scale = SCALES[colour]
                     box.setWidth(SCALE_WIDTH - GAP / 2)
                     gradient = QLinearGradient(box.topLeft(), box.topRight())
-                    gradient.setStops([(at / (len(SCALE) - 1), QColor(stop)) for at, stop in enumerate(SCALE)])
+                    gradient.setStops([(at / (len(scale) - 1), QColor(stop)) for at, stop in enumerate(scale)])
                     painter.fillRect(box, gradient)
                 elif colour:
                     _draw_dot(painter, theme.ink if colour == "ring" else colour, box)
                 if colour == "ring":
                     _draw_dot(painter, theme.card, box.adjusted(2, 2, -2, -2))
-                painter.setPen(QColor(theme.ink if colour and colour != "scale" else theme.muted))
+                painter.setPen(QColor(theme.ink if colour and colour not in SCALES else theme.muted))
                 painter.drawText(place, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, text)

@@ -1,0 +1,90 @@
+"""What a comparison of groups found."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from tgal_engine.settings import ComparisonSettings
+
+ALPHA = 0.05
+# Designs.
+GROUPS, PAIRED, BASELINE = "groups", "paired", "baseline"
+# Scales.
+REGIONS, SYSTEMS, COMMUNITIES, BRAIN, NETWORKS = "regions", "systems", "communities", "brain", "networks"
+SCALES = {REGIONS: "Regions", SYSTEMS: "Systems", COMMUNITIES: "Communities", BRAIN: "Whole brain", NETWORKS: "Edges"}
+CHANGE = "community_change"
+TITLES = {
+    CHANGE: "Community change",
+    "departure": "Departure from the usual community",
+    "flexibility": "Flexibility",
+    "promiscuity": "Promiscuity",
+    "cohesion": "Cohesion",
+    "disjointedness": "Disjointedness",
+    "recruitment": "Recruitment",
+    "integration": "Integration",
+    "participation": "Participation",
+    "within_module_z": "Within-community z",
+    "hub": "Being a hub",
+    "strength": "Strength",
+    "allegiance": "Allegiance",
+    "size": "Size",
+    "inner_strength": "Inner strength",
+    "conductance": "Conductance",
+    "modularity": "Modularity",
+    "communities": "Number of communities",
+    "largest": "Size of the largest community",
+    "motion": "Head motion",
+    "whole_brain": "All measures",
+    "connectivity": "Connectivity",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """One measure at one scale. Its items are the family that p is corrected over."""
+
+    scale: str
+    measure: str
+    names: tuple[str, ...]  # of the items
+    course: np.ndarray  # subjects x steps x items
+    periods: np.ndarray  # before and after the injection, or the whole run; x subjects x items
+    outcomes: np.ndarray  # the values that were tested: the design's rows x items
+    # A value for each item, under its column's heading. NaN is a figure that is not defined.
+    figures: Mapping[str, np.ndarray]
+    edges: np.ndarray | None = None  # for networks: rows of the item, two regions and the effect
+
+    @property
+    def found(self) -> np.ndarray:
+        return self.figures["p_fdr"] <= ALPHA
+
+    @property
+    def ranked(self) -> np.ndarray:
+        """The items, surest first, and then largest first."""
+        return np.lexsort((-np.abs(np.nan_to_num(self.figures["effect"])), self.figures["p"]))
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    settings: ComparisonSettings
+    design: str
+    groups: tuple[str, ...]  # the control first
+    animals: tuple[str, ...]  # one for each row of the design
+    group_of: tuple[int, ...]  # likewise
+    permutations: int
+    exact: bool
+    smallest_p: float
+    tables: tuple[Table, ...]
+    notes: tuple[str, ...] = ()
+    motion_note: str = ""  # why the findings could not be checked against head motion
+    # Each figure in the data, then in each surrogate study.
+    surrogates: Mapping[str, list[float]] = field(default_factory=dict)
+    variants: tuple[str, ...] = ()  # the settings that the analysis was repeated with
+    check_notes: tuple[str, ...] = ()  # checks that could not be made
+
+    def table(self, measure: str, scale: str = REGIONS) -> Table:
+        return {(table.measure, table.scale): table for table in self.tables}[measure, scale]
+
+    @property
+    def too_small(self) -> bool:
+        return self.smallest_p > ALPHA
