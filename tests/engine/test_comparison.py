@@ -197,8 +197,9 @@ def test_the_moved_regions_are_found_in_every_design(planted):
     assert (paired.design, paired.permutations, paired.table(CHANGE).figures["p"].min()) == ("paired", 64, 2 / 64)
     assert "g and h" in paired.notes[0].replace(", ", " and ")
 
-    alone = compare(fitted(simulate(replace(SMALL, signal=0.4, dropout=0, motion=0), 1)[0])).comparison
-    assert (alone.design, alone.table(CHANGE).found.sum()) == ("baseline", 7)
+    study, truth = simulate(replace(SMALL, treated=16, signal=0.5, dropout=0, motion=0), 1)
+    alone = compare(fitted(study)).comparison
+    assert alone.table(CHANGE).found.tolist() == (truth != truth[:, :1]).any((0, 1)).tolist()
     assert "drift cannot be ruled out" in finding(alone, alone.tables[0])
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from tgal_engine.communities.scores import one_hot
 from tgal_engine.communities.template import find_template
 
-ROUNDS = 3
+ROUNDS = 2
 
 
 def stepwise_labels(centred: np.ndarray, count: int, seed: int) -> np.ndarray:
@@ -16,7 +16,8 @@ def stepwise_labels(centred: np.ndarray, count: int, seed: int) -> np.ndarray:
     means = centred.mean(1)
     template = find_template(means.mean(0), count, np.random.default_rng(seed))
     own = _refined(means, np.broadcast_to(template, means.shape[:-1]), count)
-    return _refined(centred, np.broadcast_to(own[:, None], centred.shape[:-1]), count)
+    # One step is noisy, so a region must outweigh the study's mean to leave its usual community.
+    return _refined(centred + means.mean(0), np.broadcast_to(own[:, None], centred.shape[:-1]), count)
 
 
 def _refined(matrices: np.ndarray, labels: np.ndarray, count: int) -> np.ndarray:

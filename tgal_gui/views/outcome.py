@@ -10,10 +10,8 @@ from tgal_gui.selection import Change
 from tgal_gui.state import AppState
 from tgal_gui.views.card import Card
 from tgal_gui.views.findings import FOLLOWED, invitation, item_name
-from tgal_gui.views.pair import group_curves
+from tgal_gui.views.pair import CurvesView, group_curves
 from tgal_gui.widgets.dots import Column, Dots
-from tgal_gui.widgets.lines import Lines
-from tgal_gui.widgets.swatches import Legend
 
 
 def _why_empty(state: AppState) -> str:
@@ -51,17 +49,11 @@ class DotsView(Card):
             self.state.set_scope(scope)
 
 
-class CourseView(Card):
+class CourseView(CurvesView):
     follows = FOLLOWED | Change.STEP
 
     def __init__(self, state: AppState) -> None:
         super().__init__(state, "Time course")
-
-    def build(self) -> None:
-        self.lines, self.legend = Lines(), Legend()
-        self.lines.clicked.connect(self.state.set_step)
-        self.body.addWidget(self.lines, 1)
-        self.body.addWidget(self.legend)
 
     def redraw(self, changes: Change) -> None:
         state, comparison, table, item = self.state, self.state.comparison, self.state.table, self.state.item

@@ -1,4 +1,4 @@
-"""The connection between two regions over time, in every animal."""
+"""Curves over time for every animal, and those of the connection between two regions."""
 
 from collections.abc import Sequence
 
@@ -27,17 +27,19 @@ def group_curves(state: AppState, values: np.ndarray, groups: Sequence[Scope]) -
     return [*thin, *thick], [*key, (None, "Thin lines are animals; thick ones, means." if thin else "Means.")]
 
 
-class PairView(Card):
-    follows = Change.NETWORKS | Change.SCOPE | Change.STEP | Change.PAIR
-
-    def __init__(self, state: AppState) -> None:
-        super().__init__(state, "Pair")
-
+class CurvesView(Card):
     def build(self) -> None:
         self.lines, self.legend = Lines(), Legend()
         self.lines.clicked.connect(self.state.set_step)
         self.body.addWidget(self.lines, 1)
         self.body.addWidget(self.legend)
+
+
+class PairView(CurvesView):
+    follows = Change.NETWORKS | Change.SCOPE | Change.STEP | Change.PAIR
+
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state, "Pair")
 
     def redraw(self, changes: Change) -> None:
         state, networks, scope = self.state, self.state.networks, self.state.scope
