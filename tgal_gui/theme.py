@@ -41,7 +41,7 @@ QPushButton[role="primary"] {{
 QPushButton[role="primary"]:hover, QPushButton[role="primary"]:focus {{ border-color: {ink}; }}
 QPushButton[role="primary"]:disabled {{ background: {line}; border-color: {line}; color: {muted}; }}
 QTabWidget::pane {{ border: none; }}
-QTabBar::tab {{ padding: 5px 14px; color: {muted}; border-bottom: 2px solid transparent; margin-bottom: 6px; }}
+QTabBar::tab {{ padding: 5px 10px; color: {muted}; border-bottom: 2px solid transparent; margin-bottom: 6px; }}
 QTabBar::tab:selected {{ color: {ink}; border-bottom-color: {accent}; }}
 QTabBar[role="views"]::tab {{ padding: 2px 9px; margin-bottom: 3px; }}
 QCheckBox::indicator:unchecked, QAbstractItemView::indicator:unchecked {{

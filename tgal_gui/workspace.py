@@ -46,7 +46,6 @@ class Workspace(QWidget):
         self.alignment, self.traces = AlignmentView(state), TracesView(state)
 
         self._checks, self._inspectors, self.tabs = QTabWidget(), QTabWidget(), QTabWidget()
-        self._checks.setObjectName("checks")
         self._checks.addTab(self.alignment, "Alignment and coverage")
         self._checks.addTab(self.traces, "Motion and cleaning")
         for card in (self.region, self.community):
@@ -118,6 +117,8 @@ class Workspace(QWidget):
 
     def _follow(self, change: Change) -> None:
         """The inspector of whatever was last selected comes to the front."""
+        if Change.STUDY in change and (subject := self._state.subject):
+            self._checks.setCurrentWidget(self.alignment if subject.scan else self.traces)
         if Change.REGION in change and self._state.region is not None:
             self._inspectors.setCurrentWidget(self.region)
         elif Change.COMMUNITY in change and self._state.community is not None:

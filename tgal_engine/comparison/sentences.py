@@ -85,6 +85,8 @@ def _of_items(comparison: Comparison, table: Table) -> str:
     title = "The whole brain" if table.scale == BRAIN else TITLES[table.measure]
     said = f"{title} {_contrast(comparison, table)} in {count or 'none'} of {total} {noun}, {rate}."
     if not count:
+        if strict := [table.names[item] for item in np.flatnonzero(table.figures["p_fwe"] <= ALPHA)]:
+            return f"{said} The family-wise test, which suits a few sparse effects better, finds {some_of(strict)}."
         needed = math.ceil(total * comparison.smallest_p / ALPHA - 1e-9)
         if comparison.exact and needed > 1:
             return f"{said} With {_sizes(comparison)}, at least {needed} would have to show it to pass that correction."

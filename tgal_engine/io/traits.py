@@ -16,7 +16,7 @@ KNOWN = {heading for headings in COLUMNS.values() for heading in headings}
 def read_traits(path: str | PathLike[str], subjects: Sequence[Subject]) -> Traits:
     """The columns that a study table does not use, by subject. Rows that disagree give it no value."""
     path, rows = Path(path), dict[str, list[dict[str, str]]]()
-    for _, record in read_records(path, {"subject": COLUMNS["subject"]}, ("subject",), others=True):
+    for _, record in read_records(path, {"subject": (*COLUMNS["subject"], "rid")}, ("subject",), others=True):
         rows.setdefault(_key(record.pop("subject")), []).append(record)
     traits: dict[str, dict[str, str]] = {}
     matched = {own.name: rows.get(_key(own.name)) or rows.get(_key(own.animal or own.name)) for own in subjects}
@@ -32,7 +32,7 @@ def read_traits(path: str | PathLike[str], subjects: Sequence[Subject]) -> Trait
 
 
 def _key(name: str) -> str:
-    return from_text(name).casefold().removeprefix("sub-")
+    return from_text(name).casefold().removeprefix("sub-").rstrip("_- ")
 
 
 def _is_path(text: str) -> bool:

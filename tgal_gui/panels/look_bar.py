@@ -16,8 +16,8 @@ class LookBar(Follower):
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
         self.setProperty("role", "")
-        self.colour_by = Choices("What colours the regions", characters=13)
-        self.beside = Choices("Another group, animal or run, or all steps, with one camera and time", characters=11)
+        self.colour_by = Choices("What colours the regions", characters=10)
+        self.beside = Choices("Another group, animal or run, or all steps, with one camera and time", characters=7)
         self.colour_by.activated.connect(lambda: state.set_look(colour_by=self.colour_by.value))
         self.beside.activated.connect(lambda: state.set_look(beside=self.beside.value))
         row = QHBoxLayout(self)

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 import pyqtgraph
 from PySide6.QtCore import QPoint, QPointF
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout
+from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout
 
 from tgal_engine.cleaning.signs import has_baseline
 from tgal_engine.scene.slices import overlay
@@ -44,6 +44,7 @@ class AlignmentView(Card):
             plot.scene().sigMouseMoved.connect(partial(self._name_bar, plot))
             column.addWidget(plot)
         self._plots["tSNR"].setLabel("bottom", "Regions, by system (hover for names)")
+        self.slices.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         row.addWidget(self.slices, 2)
         row.addLayout(column, 1)
         self.body.addLayout(row, 1)

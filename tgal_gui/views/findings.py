@@ -64,6 +64,7 @@ class FindingsView(Card):
         state, comparison, table = self.state, self.state.comparison, self.state.table
         for control in (self.scale, self.measure, self.every_effect):
             control.setEnabled(table is not None)
+        self.every_effect.setChecked(state.finding.every_effect)
         self.set_study_caption()
         self.caption.setVisible(bool(self.caption.text()))
         with QSignalBlocker(self.table):

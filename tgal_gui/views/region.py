@@ -16,7 +16,7 @@ from tgal_gui.widgets.lines import Curve, Lines
 from tgal_gui.widgets.raster import Raster
 from tgal_gui.widgets.swatches import dot_of
 from tgal_gui.widgets.tables import read_only_table, set_rows
-from tgal_gui.widgets.text import label
+from tgal_gui.widgets.text import breakable, label
 
 PARTNERS = 5
 TOLD_MOVES = 3
@@ -68,7 +68,7 @@ class RegionView(Inspector):
             self.show_sections([])
             return
         region, story = state.study.regions[row], state.story
-        self.title.setText(region.name)
+        self.title.setText(breakable(region.name))
         self.caption.setText(
             "\n".join([" · ".join(filter(None, [f"Region {region.id}", region.system])), state.caption(step=False)])
         )

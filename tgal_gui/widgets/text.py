@@ -19,6 +19,11 @@ def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
     return widget
 
 
+def breakable(name: str) -> str:
+    """Lets a label wrap a name whose words are joined by dots or underscores."""
+    return name.translate({ord(joint): joint + "\N{ZERO WIDTH SPACE}" for joint in "._"})
+
+
 def primary_button(text: str) -> QPushButton:
     button = QPushButton(text)
     button.setProperty("role", "primary")
