@@ -70,3 +70,13 @@ def test_a_dead_renderer_is_an_error_not_a_crash(atlas, renderer):
     renderer.close()
     with pytest.raises(RenderingUnavailable):
         renderer.load(atlas.volume, atlas.regions)
+
+
+def test_a_boxy_brain_stays_inside_the_picture(atlas, renderer):
+    labels = np.pad(np.arange(1, 151).reshape(5, 6, 5).repeat(6, 0).repeat(6, 1).repeat(6, 2), 3)
+    volume = atlas.volume.from_slabs([labels.ravel("F")], labels.shape, atlas.volume.affine)
+    renderer.load(volume, atlas.regions)
+    [layer] = renderer.render(Shot(200, 200, Camera()), [None])
+    border = [(at, edge) for at in range(200) for edge in (0, 199)]
+    assert layer.row_at(100, 100) is not None
+    assert {layer.row_at(*pixel) for x, y in border for pixel in ((x, y), (y, x))} == {None}

@@ -6,6 +6,7 @@ from functools import lru_cache
 import numpy as np
 import vtkmodules.vtkRenderingOpenGL2  # noqa: F401 - registers the OpenGL classes
 from scipy import ndimage
+from scipy.spatial import ConvexHull
 from vtkmodules.util.numpy_support import numpy_to_vtk, vtk_to_numpy
 from vtkmodules.vtkCommonCore import vtkUnsignedCharArray
 from vtkmodules.vtkCommonDataModel import vtkPlane, vtkPolyData
@@ -49,7 +50,8 @@ class BrainRenderer:
         self._data = lru_cache(KEPT_MESHES)(self._build_data)
         meshes, points = self._surfaces[False].regions, self._surfaces[False].shell.points
         centres = [meshes[row].points.mean(0) if row in meshes else [np.nan] * 3 for row in range(len(regions))]
-        self.frame = Frame(points.min(0), points.max(0), np.array(centres))
+        hull = points[ConvexHull(points).vertices]
+        self.frame = Frame(points.min(0), points.max(0), np.array(centres), hull)
 
     def render(self, shot: Shot, parts: Sequence[Part]) -> list[Layer]:
         self._aim(shot)

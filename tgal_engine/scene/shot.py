@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+HULL_MARGIN = 1.02
 FRAME_MARGIN = 1.14
 ZOOM_RANGE = (0.4, 8.0)
 
@@ -55,6 +56,7 @@ class Frame:
     low: np.ndarray
     high: np.ndarray
     centres: np.ndarray  # of the regions; NaN for one that has no surface
+    hull: np.ndarray  # the outermost points
 
     @property
     def middle(self) -> np.ndarray:
@@ -62,8 +64,11 @@ class Frame:
 
     def pixel(self, shot: Shot) -> float:
         """Its size. The ellipsoid around the brain is fitted, so that the picture stays filled as it turns."""
-        across, upward, _ = np.linalg.norm(shot.camera.basis() * (self.high - self.low), axis=1)
-        return float(FRAME_MARGIN * max(upward / shot.height, across / shot.width) / shot.camera.zoom)
+        basis = shot.camera.basis()
+        ellipsoid = FRAME_MARGIN * np.linalg.norm(basis * (self.high - self.low), axis=1)
+        # A boxy brain juts out of its ellipsoid.
+        across, upward, _ = np.maximum(ellipsoid, HULL_MARGIN * 2 * np.abs((self.hull - self.middle) @ basis.T).max(0))
+        return float(max(upward / shot.height, across / shot.width) / shot.camera.zoom)
 
     def project(self, shot: Shot, points: np.ndarray) -> np.ndarray:
         """n x 3: pixels from the left, pixels from the top, and nearness to the viewer."""
