@@ -10,7 +10,7 @@ import numpy as np
 
 from tests.planted import study_of
 from tests.study_kinds import Kind, nothing, record, simulate
-from tgal_engine import ComparisonSettings, ModelSettings, NetworkSettings, analyse
+from tgal_engine import ModelSettings, NetworkSettings, analyse
 from tgal_engine.data.regions import Regions
 
 SMALL = Kind(controls=0, treated=12, regions=40, communities=4, signal=0.25, quality=0.3, motion=0.1, dropout=0.01)
@@ -34,13 +34,13 @@ def without_injection(project):
     return replace(project, networks=replace(project.networks, steps_before_injection=None))
 
 
-def null_designs(seed):
-    """For each design, a project in which the drug does nothing, and its settings.
+# Each of these yields a design's name, a project in which the drug does nothing, and its settings. Where there
+# is a control, animals drift halfway: a sixth of the regions move, and connectivity weakens.
+DRIFTING = replace(SMALL, weakening=0.3)
 
-    Where there is a control, all animals drift halfway: a sixth of the regions move, and connectivity weakens.
-    """
-    usual, drifting = ComparisonSettings(permutations=1000, seed=seed), replace(SMALL, weakening=0.3)
-    project = fitted(simulate(drifting, seed)[0])
+
+def independent(seed, usual):
+    project = fitted(simulate(DRIFTING, seed)[0])
     two = regrouped(project, ["control"] * 4 + ["drug"] * 8)
     doses = regrouped(project, np.repeat(["control", "1 mg", "3 mg"], 4).tolist())
     yield "Two groups", two, usual
@@ -48,16 +48,30 @@ def null_designs(seed):
     yield "Three groups", doses, usual
     yield "Dose trend", doses, replace(usual, trend=True)
 
+
+def adjusted(seed, usual):
     # Only the second batch drifts, and it holds most of the treated animals.
-    batches = fitted(simulate(replace(drifting, controls=8, treated=8), seed + 10_000)[0])
+    batches = fitted(simulate(replace(DRIFTING, controls=8, treated=8), seed + 10_000)[0])
     groups = ["control"] * 6 + ["drug"] * 8 + ["control"] * 2
-    yield "Covariate", regrouped(batches, groups, batch=[1] * 8 + [2] * 8), replace(usual, covariates=("batch",))
+    yield "Batch", regrouped(batches, groups, batch=[1] * 8 + [2] * 8), replace(usual, covariates=("batch",))
 
-    rng, truth = np.random.default_rng([seed, 1]), simulate(replace(drifting, treated=8, own=0.2), seed + 20_000)[1]
-    twice = study_of([record(rng, drifting, own, np.ones(5), True) for own in (*truth, *truth)])
+    # Connectivity weakens with the depth of anaesthesia, which tends to be deeper in the treated.
+    rng, truth = np.random.default_rng([seed, 2]), simulate(replace(DRIFTING, treated=16), seed + 40_000)[1]
+    depths = rng.random(16) + np.repeat([0, 0.4], 8)
+    deep = fitted(
+        study_of([record(rng, DRIFTING, own, np.ones(5), depth) for own, depth in zip(truth, depths, strict=True)])
+    )
+    yield "Depth", regrouped(deep, ["control"] * 8 + ["drug"] * 8, depth=depths), replace(usual, covariates=("depth",))
+
+
+def repeated(seed, usual):
+    rng, truth = np.random.default_rng([seed, 1]), simulate(replace(DRIFTING, treated=8, own=0.2), seed + 20_000)[1]
+    twice = study_of([record(rng, DRIFTING, own, np.ones(5), True) for own in (*truth, *truth)])
     yield "Paired", regrouped(fitted(twice), ["saline"] * 8 + ["drug"] * 8, list("abcdefgh") * 2), usual
-
     yield "One group", fitted(simulate(replace(SMALL, effect=nothing), seed + 30_000)[0]), usual
+
+
+NULL_DESIGNS = {own.__name__: own for own in (independent, adjusted, repeated)}
 
 
 @cache

@@ -35,7 +35,7 @@ def without_global_signal(signals):
 
 def compare(name, scans, density, partition):
     study = study_of([without_global_signal(scan) for scan in scans])
-    matrices = build_networks(study, NetworkSettings("pearson", steps=12)).matrices
+    matrices = build_networks(study, NetworkSettings("pearson", steps=12, band_pass=False)).matrices
     halves = [matrices[:, first::2] for first in (0, 1)]
     graphs = [build_profiles(half, density).graphs for half in halves]
     runs = zip(*(leiden_runs(partition, each) for each in graphs), strict=True)

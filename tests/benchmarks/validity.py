@@ -1,24 +1,27 @@
-"""False-positive rates where the drug does nothing: python -m tests.benchmarks.validity [STUDIES]
+"""False-positive rates where the drug does nothing: python -m tests.benchmarks.validity [NAME ...]
 
-Every study goes through the whole pipeline, with its animals fitted together.
+The names are those of `NULL_DESIGNS`. Every study goes through the whole pipeline, with its animals fitted together.
 """
 
 import sys
 from collections import defaultdict
+from functools import partial
 
 import numpy as np
 from loky import get_reusable_executor
 from scipy.stats import binom
 
-from tests.designs import null_designs
-from tgal_engine import compare
+from tests.designs import NULL_DESIGNS
+from tgal_engine import ComparisonSettings, compare
 from tgal_engine.data.comparison import ALPHA, NETWORKS
 
+STUDIES = 200
 
-def false_positives(seed):
+
+def false_positives(names, seed):
     """For each design and table: the share of items with p under 0.05, and whether any passed each correction."""
-    rates = {}
-    for design, project, settings in null_designs(seed):
+    rates, usual = {}, ComparisonSettings(permutations=1000, seed=seed)
+    for design, project, settings in (own for name in names for own in NULL_DESIGNS[name](seed, usual)):
         for table in compare(project, settings).comparison.tables:
             p, fdr, fwe = (table.figures[name] <= ALPHA for name in ("p", "p_fdr", "p_fwe"))
             rates[design, table.scale, table.measure] = (
@@ -29,14 +32,14 @@ def false_positives(seed):
     return rates
 
 
-def main(studies=200):
+def main(names):
     designs = defaultdict(lambda: defaultdict(list))
-    for rates in get_reusable_executor(2).map(false_positives, range(studies)):
+    for rates in get_reusable_executor(2).map(partial(false_positives, names), range(STUDIES)):
         for (design, *table), own in rates.items():
             designs[design][" ".join(table)].append(own)
     tests = 2 * sum(map(len, designs.values()))
-    bound = binom.isf(ALPHA / tests, studies, ALPHA) / studies
-    print(f"{studies} studies. By chance the worst of {tests} valid tests may reach {bound:.1%}.")
+    bound = binom.isf(ALPHA / tests, STUDIES, ALPHA) / STUDIES
+    print(f"{STUDIES} studies. By chance the worst of {tests} valid tests may reach {bound:.1%}.")
     print("Uncorrected / any at FDR / any family-wise: the mean over the tables, the worst, the first table, edges")
     for design, tables in designs.items():
         rates = np.array([np.mean(own, 0) for own in tables.values()])
@@ -47,4 +50,4 @@ def main(studies=200):
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main(sys.argv[1:] or list(NULL_DESIGNS))

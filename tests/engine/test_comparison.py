@@ -144,9 +144,15 @@ def test_a_covariate_gives_the_p_of_refitting_every_arrangement():
 
     found = engine_for(["sham"] * 3 + ["drug"] * 4, covariates=covariate).test(values)
     assert found["effect"] == pytest.approx(fit(groups)[0])
-    assert found["p"] == pytest.approx(
-        np.mean([fit(own)[1] <= fit(groups)[1] + 1e-9 for own in set(permutations(groups))])
-    )
+    left = groups - np.polyval(np.polyfit(covariate[:, 0], groups, 1), covariate[:, 0])
+    assert found["p"] == pytest.approx(np.mean([fit(own)[1] <= fit(groups)[1] + 1e-9 for own in permutations(left)]))
+
+
+def test_animals_are_exchanged_only_within_their_batch():
+    """One odd animal proves nothing, though it is its batch's only treated one: three others could have been."""
+    groups, batch = ["drug", *["sham"] * 4, *["drug"] * 3], np.repeat([[0.0], [1.0]], 4, 0)
+    engine = engine_for(groups, covariates=batch)
+    assert (engine.count, engine.test(np.eye(8)[:, :1])["p"][0]) == (16, 1 / 4)
 
 
 @pytest.mark.parametrize("most", [20, 1000])
@@ -270,7 +276,10 @@ def test_a_finding_that_follows_motion_is_lost_when_it_is_adjusted_for(planted):
         groups = ["control"] * 7 + ["drug"] * 7
         return compare(regrouped(replace(project, study=replace(project.study, subjects=subjects)), groups)).comparison
 
-    unrelated, causing = with_motion([0, 0.05] * 7), with_motion([0] * 6 + [0.05] * 8)
+    unrelated, causing = (
+        with_motion(np.tile(np.arange(7) / 100, 2)),
+        with_motion(np.repeat([0, 0.05], [6, 8]) + np.arange(14) / 1e4),
+    )
     found = unrelated.table(CHANGE).found
     assert found.any()
     assert unrelated.table(CHANGE).figures["holds_with_motion"][found].mean() > 0.7

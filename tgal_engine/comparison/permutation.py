@@ -47,16 +47,26 @@ class Tester:
     def __init__(self, design: Design, covariates: np.ndarray, permutations: int, seed: int) -> None:
         self.design, self._covariates, self._blocks = design, covariates, design.blocks
         self._nuisance = basis_of(within_blocks(covariates, self._blocks))
-        arrangements, self.exact = arrange(design.group_of, self._blocks, permutations, seed)
-        self.count = len(arrangements)
-        self.bases, [self._real] = self._bases(arrangements), self._bases(design.group_of[None]).swapaxes(0, 1)
+        # What is dealt is the part of the groups that the covariates leave (Smith's method). Dealing the groups
+        # themselves would undo their tie to the covariates, and give too many false positives.
+        terms = within_blocks(design.coding[design.group_of], self._blocks)
+        terms -= self._nuisance @ (self._nuisance.T @ terms)
+        _, firsts, kinds = np.unique(terms.round(8) + 0.0, axis=0, return_index=True, return_inverse=True)
+        arrangements, self.exact = arrange(kinds, self._strata(), permutations, seed)
+        self.count, self._terms = len(arrangements), terms[firsts]
+        self.bases, [self._real] = self._bases(arrangements), self._bases(kinds[None]).swapaxes(0, 1)
         self.freedom = len(covariates) - self._blocks.max() - 1 - self._nuisance.shape[1] - len(self.bases)
+
+    def _strata(self) -> np.ndarray:
+        """Animals are exchanged only with those of the same categories, which keeps the test exact."""
+        if self.design.kind != GROUPS:
+            return self._blocks
+        categories = [column for column in self._covariates.T.round(8) if len(np.unique(column)) == 2]
+        return np.unique([self._blocks, *categories], axis=1, return_inverse=True)[1]
 
     def _bases(self, arrangements: np.ndarray) -> np.ndarray:
         """Terms x arrangements x rows, orthonormal within each arrangement."""
-        real = self.design.coding[self.design.group_of]
-        means = real - within_blocks(real, self._blocks)  # dealing within blocks does not change these
-        bases = self.design.coding.T[:, arrangements] - means.T[:, None]
+        bases = self._terms.T[:, arrangements]
         bases -= bases @ self._nuisance @ self._nuisance.T
         for term, own in enumerate(bases):
             for earlier in bases[:term]:

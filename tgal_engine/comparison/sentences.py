@@ -61,10 +61,11 @@ def finding(comparison: Comparison, table: Table, name_of: Callable[[int], str] 
 
 
 def _sizes(comparison: Comparison) -> str:
+    adjusted = " and these covariates" * bool(comparison.settings.covariates)
     if comparison.design != GROUPS:
-        return count_of(len(set(comparison.animals)), "animal")
+        return count_of(len(set(comparison.animals)), "animal") + adjusted
     *first, last = map(str, np.bincount(comparison.group_of))
-    return f"{', '.join(first)} and {last} animals"
+    return f"{', '.join(first)} and {last} animals{adjusted}"
 
 
 def _contrast(comparison: Comparison, table: Table) -> str:
@@ -124,7 +125,7 @@ def method(comparison: Comparison) -> list[str]:
         comparison.design, "within each animal"
     )
     extent = (
-        f"all {comparison.permutations:,} arrangements, so it is exact"
+        f"all {comparison.permutations:,} arrangements" + ", so it is exact" * (not settings.covariates)
         if comparison.exact
         else f"{comparison.permutations:,} permutations"
     )
