@@ -34,8 +34,7 @@ class LossView(Card):
 
     def __init__(self, state: AppState) -> None:
         super().__init__(state, "Training loss")
-
-    def build(self) -> None:
+        # Made now, not when first shown: beside a training thread, seven plots stall the window for 0.2 s.
         self.curves = {term: pyqtgraph.PlotCurveItem(antialias=True) for term in TERMS}
         self._plots = {term: new_plot() for term in TERMS}
         self._names = {term: label(term.capitalize(), wrap=True) for term in TERMS}
