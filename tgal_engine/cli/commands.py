@@ -4,6 +4,7 @@ import shlex
 from argparse import Namespace
 from collections.abc import Callable, Collection
 from dataclasses import replace
+from typing import Any
 
 from tgal_engine.cli.console import ConsoleReport
 from tgal_engine.data.project import Project
@@ -69,7 +70,7 @@ def _findings(draft: Draft, settled: Collection[str] = ()) -> list[str]:
 
 def _load(arguments: Namespace, report: ConsoleReport, settled: Collection[str]) -> Study:
     """`settled` are the columns that options supply, or that the command does not need."""
-    given = {name: value for name, value in vars(arguments).items() if name in vars(ReadingSettings())}
+    given = _given(arguments, ReadingSettings())
     if given["smoothing"] is None:
         given["smoothing"] = PRESET_SMOOTHING[getattr(arguments, "preset", None) or "default"]
     reading = ReadingSettings(**given)
@@ -85,7 +86,7 @@ def _load(arguments: Namespace, report: ConsoleReport, settled: Collection[str])
 def run(arguments: Namespace, report: ConsoleReport) -> Problems:
     from tgal_engine.pipeline.fitting import train_project, with_networks  # would slow `extract`
 
-    given = {name: value for name, value in vars(arguments).items() if name in vars(NetworkSettings())}
+    given = _given(arguments, NetworkSettings())
     networks = NetworkSettings(**given, band_low=arguments.band[0], band_high=arguments.band[1])
     model = _model_settings(arguments, ModelSettings())
     supplied = {"tr": networks.tr, "injection": networks.injection or networks.injection_step}
@@ -107,7 +108,7 @@ def compare(arguments: Namespace, report: ConsoleReport) -> Problems:
     from tgal_engine.comparison import comparing
     from tgal_engine.export.comparison import summarise, write_comparison
 
-    given = {name: value for name, value in vars(arguments).items() if name in vars(ComparisonSettings())}
+    given = _given(arguments, ComparisonSettings())
     table = given.pop("traits")
     settings = ComparisonSettings(**given)
     require_folder(arguments.out)
@@ -140,8 +141,13 @@ def evaluate(arguments: Namespace, report: ConsoleReport) -> Problems:
     return ()
 
 
+def _given(arguments: Namespace, usual: object) -> dict[str, Any]:
+    """The options that are named like fields of these settings."""
+    return {name: value for name, value in vars(arguments).items() if name in vars(usual)}
+
+
 def _model_settings(arguments: Namespace, usual: ModelSettings) -> ModelSettings:
-    given = {name: value for name, value in vars(arguments).items() if name in vars(usual)}
+    given = _given(arguments, usual)
     return replace(PRESETS[arguments.preset] if arguments.preset else usual, **given)
 
 

@@ -9,7 +9,7 @@ from tgal_engine.comparison.permutation import basis_of, within_blocks
 from tgal_engine.data.comparison import GROUPS
 from tgal_engine.data.study import Subject
 from tgal_engine.errors import TgalError
-from tgal_engine.io.text_tables import column_key
+from tgal_engine.io.text_tables import column_key, typed_number
 from tgal_engine.settings import Traits
 from tgal_engine.wording import some_of
 
@@ -53,17 +53,18 @@ def _from_trait(title: str, values: Mapping[str, str], design: Design, subjects:
     ]
     numbers = [_number(cell) for cell in cells]
     words = [cell for cell, number in zip(cells, numbers, strict=True) if cell and np.isnan(number)]
-    if not words and not column_key(title).startswith(CATEGORIES):
-        return design.rows_of(np.array(numbers)[:, None])
-    if words and 2 * len(words) < sum(map(bool, cells)) and not column_key(title).startswith(CATEGORIES):
-        raise TgalError(f"The covariate '{title}' is mostly numbers, but also has {some_of(dict.fromkeys(words))}.")
+    if not column_key(title).startswith(CATEGORIES):
+        if not words:
+            return design.rows_of(np.array(numbers)[:, None])
+        if 2 * len(words) < sum(map(bool, cells)):
+            raise TgalError(f"The covariate '{title}' is mostly numbers, but also has {some_of(dict.fromkeys(words))}.")
     levels = sorted(set(cells) - {""}) or [""]
     return design.rows_of(np.array([[cell == level if cell else np.nan for level in levels] for cell in cells], float))
 
 
 def _number(cell: str) -> float:
     try:
-        number = float(cell.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
+        number = typed_number(cell)
     except ValueError:
         return np.nan
     return number if np.isfinite(number) else np.nan

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tgal_engine.comparison.arrays import means_by
+from tgal_engine.data.arrays import means_by
 from tgal_engine.data.comparison import BASELINE, GROUPS, PAIRED
 from tgal_engine.data.study import Subject, control_group
 from tgal_engine.errors import TgalError

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from tgal_engine.comparison.arrays import known_mean
 from tgal_engine.comparison.covariates import MOTION, covariate_columns
 from tgal_engine.comparison.design import design_for
 from tgal_engine.comparison.edges import changed_networks
 from tgal_engine.comparison.periods import Periods, Quantity
 from tgal_engine.comparison.permutation import Tester
 from tgal_engine.comparison.quantities import Quantities, head_motion
+from tgal_engine.data.arrays import known_mean
 from tgal_engine.data.comparison import BASELINE, CHANGE, NETWORKS, Comparison, Table
 from tgal_engine.data.project import Project
 from tgal_engine.errors import TgalError

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tgal_engine.comparison.arrays import known_mean
+from tgal_engine.data.arrays import known_mean
 
 
 @dataclass(frozen=True, eq=False)

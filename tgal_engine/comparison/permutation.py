@@ -10,8 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from tgal_engine.comparison.arrangements import arrange
-from tgal_engine.comparison.arrays import means_by
 from tgal_engine.comparison.design import Design
+from tgal_engine.data.arrays import means_by
 from tgal_engine.data.comparison import ALPHA, GROUPS
 
 TIE = 1e-9

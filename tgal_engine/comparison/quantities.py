@@ -10,8 +10,8 @@ from tgal_engine.communities.alignment import align
 from tgal_engine.communities.profiles import build_profiles
 from tgal_engine.communities.scores import modularity, one_hot, weights_of
 from tgal_engine.communities.stepwise import stepwise_labels
-from tgal_engine.comparison.arrays import known_mean, means_by
 from tgal_engine.comparison.periods import Periods, Quantity
+from tgal_engine.data.arrays import known_mean, means_by
 from tgal_engine.data.comparison import BRAIN, CHANGE, COMMUNITIES, REGIONS, SYSTEMS, TITLES
 from tgal_engine.data.project import Project
 from tgal_engine.dynamics import measures

@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from tgal_engine.communities.profiles import strongest_edges
+from tgal_engine.data.arrays import known_mean
 from tgal_engine.data.project import Networks, Result
 from tgal_engine.dynamics import measures
 
@@ -96,8 +97,7 @@ class Summary:
     def regional(self, name: str, step: int) -> np.ndarray:
         """One of `REGIONAL` for each region; NaN where it is not defined."""
         if name == "strength":
-            known = np.isfinite(matrix := self.matrix(step)).sum(1)
-            return np.where(known > 0, np.nansum(matrix, 1) / np.maximum(known, 1), np.nan)
+            return known_mean(self.matrix(step), 1)
         if name in ("z", "participation"):
             return self.roles(step)[name == "participation"]
         return self.certainty[step] if name == "certainty" else self._over_time[name]
@@ -122,5 +122,4 @@ class Summary:
     def inner_strength(self, community: int, step: int) -> float:
         """The mean connectivity among a community's members."""
         members = np.flatnonzero(self.labels[step] == community)
-        inner = self.matrix(step)[np.ix_(members, members)]
-        return float(np.nanmean(inner)) if np.isfinite(inner).any() else np.nan
+        return float(known_mean(self.matrix(step)[np.ix_(members, members)], (0, 1)))

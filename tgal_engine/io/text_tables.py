@@ -136,12 +136,17 @@ def parse_flag(path: Path, line: int, column: str, cell: str) -> bool | None:
     return None if cell.casefold() in MISSING else cell.casefold() in YES
 
 
+def typed_number(cell: str) -> float:
+    """With a decimal comma or a typeset minus too. Raises `ValueError`."""
+    return float(cell.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
+
+
 def parse_number(path: Path, line: int, column: str, cell: str) -> float | None:
     """A single setting, such as a TR. `None` for an empty cell."""
     if cell.casefold() in MISSING:
         return None
     try:
-        return float(cell.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
+        return typed_number(cell)
     except ValueError:
         raise FileError(path, f"line {line}: '{cell}' in the column '{column}' is not a number.") from None
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tgal_engine.comparison.arrays import known_mean
+from tgal_engine.data.arrays import known_mean
 from tgal_gui.colouring import group_colour
 from tgal_gui.selection import Change, Scope
 from tgal_gui.state import AppState
